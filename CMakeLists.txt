@@ -1,0 +1,28 @@
+cmake_minimum_required(VERSION 3.25)
+project(Downshift VERSION 0.1.0 LANGUAGES CXX)
+
+option(DOWNSHIFT_WERROR "Treat compiler warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+
+# Vulkan structs are written with designated initializers that leave the rest zero.
+add_compile_options(-Wall -Wextra -Wconversion -Wno-missing-field-initializers
+                    $<$<BOOL:${DOWNSHIFT_WERROR}>:-Werror>)
+include_directories(${PROJECT_SOURCE_DIR})
+
+find_package(VulkanHeaders 1.4 CONFIG REQUIRED)
+find_package(SPIRV-Headers CONFIG REQUIRED)
+find_package(SPIRV-Tools CONFIG REQUIRED)
+
+add_subdirectory(passes)

@@ -1,0 +1,10 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_library(downshift_passes STATIC ${sources})
+
+if(TARGET SPIRV-Tools-static)
+  set(spirv_tools SPIRV-Tools-static)
+else()
+  set(spirv_tools SPIRV-Tools)
+endif()
+target_link_libraries(downshift_passes PUBLIC SPIRV-Headers::SPIRV-Headers ${spirv_tools})
+target_compile_definitions(downshift_passes PUBLIC SPV_ENABLE_UTILITY_CODE)

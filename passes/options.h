@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <spirv/unified1/spirv.hpp11>
+#include <string>
+#include <vector>
+
+#include "passes/feature.h"
+#include "passes/opt_in.h"
+
+namespace downshift::passes {
+
+// The subgroup sizes that a shader may run with. Both ends are powers of two, at most 128.
+struct SizeRange {
+  uint32_t min = 32;
+  uint32_t max = 32;
+
+  constexpr bool is_fixed() const { return min == max; }
+};
+
+// The device that lowered code must run on: the driver's abilities, less `force_lower`.
+struct Target {
+  FeatureSet features = all_features;
+  // Whether SPV_KHR_shader_ballot and SPV_KHR_subgroup_vote may reach the driver.
+  bool has_legacy_ballot = true;
+  bool has_legacy_vote = true;
+
+  uint32_t subgroup_size = 32;  // What a stage gets unless it asks for another or lets it vary.
+  SizeRange subgroup_sizes;
+
+  uint32_t max_workgroup_invocations = 1024;
+  uint32_t max_workgroup_memory = 32768;  // In bytes.
+};
+
+struct Options {
+  Target target;
+  OptInSet opt_in;
+  bool validate = false;  // Run the SPIR-V validator on the input and on the output.
+};
+
+// What is known about a shader only once a pipeline or shader object names it.
+struct Stage {
+  spv::ExecutionModel model = spv::ExecutionModel::GLCompute;
+  std::string entry_point = "main";
+  std::map<uint32_t, std::vector<std::byte>> specialization;  // By SpecId.
+  std::optional<uint32_t> required_subgroup_size;
+  bool allows_varying_subgroup_size = false;
+  bool requires_full_subgroups = false;
+};
+
+}  // namespace downshift::passes

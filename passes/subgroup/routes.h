@@ -1,0 +1,22 @@
+#pragma once
+
+#include "passes/options.h"
+
+// Every subgroup operation can be built from two primitives: a ballot, which tells who is active,
+// and a move of a value between lanes. This file chooses where each comes from on a given device.
+namespace downshift::passes::subgroup {
+
+// Both from cheapest to dearest.
+enum class BallotRoute { native, reduction, votes, workgroup_memory };
+enum class MoveRoute { shuffle, relative_shuffles, broadcasts, reductions, workgroup_memory };
+
+BallotRoute ballot_route(FeatureSet native, SizeRange sizes);
+MoveRoute move_route(FeatureSet native, SizeRange sizes);
+
+// Whether emulating `feature` takes workgroup memory, and so works in compute shaders only.
+bool needs_workgroup_memory(Feature feature, const Target& target);
+
+// How much of the device's workgroup memory such an emulation keeps for itself, in bytes.
+uint32_t reserved_workgroup_memory(const Target& target);
+
+}  // namespace downshift::passes::subgroup
