@@ -1,7 +1,10 @@
 cmake_minimum_required(VERSION 3.25)
 project(Downshift VERSION 0.1.0 LANGUAGES CXX)
 
+option(DOWNSHIFT_SAMPLES "Build the samples" ON)
+option(DOWNSHIFT_BENCHMARKS "Build the benchmarks" ON)
 option(DOWNSHIFT_WERROR "Treat compiler warnings as errors" OFF)
+include(CTest)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -26,3 +29,13 @@ find_package(SPIRV-Headers CONFIG REQUIRED)
 find_package(SPIRV-Tools CONFIG REQUIRED)
 
 add_subdirectory(passes)
+
+if(DOWNSHIFT_SAMPLES AND EXISTS ${PROJECT_SOURCE_DIR}/samples/CMakeLists.txt)
+  add_subdirectory(samples)
+endif()
+if(BUILD_TESTING AND EXISTS ${PROJECT_SOURCE_DIR}/tests/CMakeLists.txt)
+  add_subdirectory(tests)
+endif()
+if(DOWNSHIFT_BENCHMARKS AND EXISTS ${PROJECT_SOURCE_DIR}/bench/CMakeLists.txt)
+  add_subdirectory(bench)
+endif()
