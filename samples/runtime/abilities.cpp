@@ -1,0 +1,82 @@
+#include "samples/runtime/abilities.h"
+
+#include <algorithm>
+
+namespace downshift::runtime {
+namespace {
+
+template <typename Head, typename Link>
+void chain(Head& head, Link& link, VkStructureType type) {
+  link.sType = type;
+  link.pNext = head.pNext;
+  head.pNext = &link;
+}
+
+}  // namespace
+
+Abilities::Abilities(const Instance& instance)
+    : physical_device(instance.first_physical_device()),
+      extensions(enumerate<VkExtensionProperties>(vkEnumerateDeviceExtensionProperties,
+                                                  physical_device, nullptr)) {
+  vkGetPhysicalDeviceProperties(physical_device, &properties);
+  vkGetPhysicalDeviceFeatures(physical_device, &features.features);
+  api_version = std::min(instance.api_version(), properties.apiVersion);
+
+  want(VK_EXT_SHADER_SUBGROUP_BALLOT_EXTENSION_NAME);
+  want(VK_EXT_SHADER_SUBGROUP_VOTE_EXTENSION_NAME);
+  want(VK_KHR_SHADER_DRAW_PARAMETERS_EXTENSION_NAME);
+  if (api_version >= VK_API_VERSION_1_1) {
+    query_properties();
+    query_features();
+  }
+}
+
+bool Abilities::has_extension(std::string_view name) const {
+  return std::ranges::any_of(extensions, [&](const VkExtensionProperties& extension) {
+    return extension.extensionName == name;
+  });
+}
+
+void Abilities::query_properties() {
+  VkPhysicalDeviceProperties2 head{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2};
+  chain(head, subgroup, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES);
+  if (api_version >= VK_API_VERSION_1_3) {
+    chain(head, size_control, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES);
+  }
+  vkGetPhysicalDeviceProperties2(physical_device, &head);
+}
+
+void Abilities::query_features() {
+  features.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2;
+  if (api_version >= VK_API_VERSION_1_2) {
+    chain(features, features11, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES);
+    chain(features, features12, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES);
+  }
+  if (api_version >= VK_API_VERSION_1_3) {
+    chain(features, features13, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES);
+  }
+  if (api_version >= VK_API_VERSION_1_4) {
+    chain(features, features14, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_4_FEATURES);
+  } else if (want(VK_KHR_SHADER_SUBGROUP_ROTATE_EXTENSION_NAME)) {
+    chain(features, rotate, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_SUBGROUP_ROTATE_FEATURES);
+  }
+  if (want(VK_KHR_WORKGROUP_MEMORY_EXPLICIT_LAYOUT_EXTENSION_NAME)) {
+    chain(features, explicit_layout,
+          VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_WORKGROUP_MEMORY_EXPLICIT_LAYOUT_FEATURES_KHR);
+  }
+  if (want(VK_KHR_SHADER_MAXIMAL_RECONVERGENCE_EXTENSION_NAME)) {
+    chain(features, maximal_reconvergence,
+          VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_MAXIMAL_RECONVERGENCE_FEATURES_KHR);
+  }
+  vkGetPhysicalDeviceFeatures2(physical_device, &features);
+}
+
+bool Abilities::want(const char* extension) {
+  const bool is_offered = has_extension(extension);
+  if (is_offered) {
+    shader_extensions.push_back(extension);
+  }
+  return is_offered;
+}
+
+}  // namespace downshift::runtime

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <functional>
+
+#include "samples/runtime/abilities.h"
+
+namespace downshift::runtime {
+
+using Commands = std::function<void(VkCommandBuffer)>;
+
+// The first device of an instance, with every feature in its Abilities enabled.
+class Device {
+ public:
+  explicit Device(const Instance& instance);
+
+  VkDevice handle() const { return device_.get(); }
+  const Abilities& abilities() const { return abilities_; }
+
+  Owned<VkDeviceMemory> allocate(const VkMemoryRequirements& requirements,
+                                 VkMemoryPropertyFlags wanted) const;
+
+  // Records and submits `commands`, and returns once the host can read what they wrote.
+  void run(const Commands& commands) const;
+
+ private:
+  Abilities abilities_;
+  uint32_t queue_family_;
+  Owned<VkDevice> device_;
+  VkQueue queue_ = VK_NULL_HANDLE;
+};
+
+}  // namespace downshift::runtime

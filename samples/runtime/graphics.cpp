@@ -1,0 +1,73 @@
+#include "samples/runtime/graphics.h"
+
+#include <array>
+
+namespace downshift::runtime {
+
+GraphicsPipeline::GraphicsPipeline(const Device& device, const Canvas& canvas,
+                                   const GraphicsState& state, const Resources& resources)
+    : bindings_(device, resources) {
+  const ShaderStage vertex(device, state.vertex, VK_SHADER_STAGE_VERTEX_BIT);
+  const ShaderStage fragment(device, state.fragment, VK_SHADER_STAGE_FRAGMENT_BIT);
+  const std::array stages = {vertex.info(), fragment.info()};
+
+  const VkPipelineVertexInputStateCreateInfo input{
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO,
+      .vertexBindingDescriptionCount = count_of(state.vertex_bindings),
+      .pVertexBindingDescriptions = state.vertex_bindings.data(),
+      .vertexAttributeDescriptionCount = count_of(state.vertex_attributes),
+      .pVertexAttributeDescriptions = state.vertex_attributes.data()};
+  const VkPipelineInputAssemblyStateCreateInfo assembly{
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO,
+      .topology = state.topology};
+  const VkViewport viewport{.width = static_cast<float>(canvas.extent().width),
+                            .height = static_cast<float>(canvas.extent().height),
+                            .maxDepth = 1};
+  const VkRect2D scissor{.extent = canvas.extent()};
+  const VkPipelineViewportStateCreateInfo viewports{
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO,
+      .viewportCount = 1,
+      .pViewports = &viewport,
+      .scissorCount = 1,
+      .pScissors = &scissor};
+  const VkPipelineRasterizationStateCreateInfo rasterization{
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO, .lineWidth = 1};
+  const VkPipelineMultisampleStateCreateInfo multisample{
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO,
+      .rasterizationSamples = VK_SAMPLE_COUNT_1_BIT};
+  const VkPipelineColorBlendAttachmentState overwrite{
+      .colorWriteMask = VK_COLOR_COMPONENT_R_BIT | VK_COLOR_COMPONENT_G_BIT |
+                        VK_COLOR_COMPONENT_B_BIT | VK_COLOR_COMPONENT_A_BIT};
+  const VkPipelineColorBlendStateCreateInfo blend{
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO,
+      .attachmentCount = 1,
+      .pAttachments = &overwrite};
+  const VkPipelineDynamicStateCreateInfo dynamic{
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_DYNAMIC_STATE_CREATE_INFO,
+      .dynamicStateCount = count_of(state.dynamic_states),
+      .pDynamicStates = state.dynamic_states.data()};
+
+  const VkGraphicsPipelineCreateInfo info{.sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
+                                          .stageCount = count_of(stages),
+                                          .pStages = stages.data(),
+                                          .pVertexInputState = &input,
+                                          .pInputAssemblyState = &assembly,
+                                          .pViewportState = &viewports,
+                                          .pRasterizationState = &rasterization,
+                                          .pMultisampleState = &multisample,
+                                          .pColorBlendState = &blend,
+                                          .pDynamicState = &dynamic,
+                                          .layout = bindings_.layout(),
+                                          .renderPass = canvas.render_pass()};
+  VkPipeline pipeline = VK_NULL_HANDLE;
+  check(vkCreateGraphicsPipelines(device.handle(), VK_NULL_HANDLE, 1, &info, nullptr, &pipeline),
+        "create a graphics pipeline");
+  pipeline_ = own(device.handle(), pipeline, vkDestroyPipeline);
+}
+
+void GraphicsPipeline::bind(VkCommandBuffer commands) const {
+  vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline_.get());
+  bindings_.bind(commands, VK_PIPELINE_BIND_POINT_GRAPHICS);
+}
+
+}  // namespace downshift::runtime
