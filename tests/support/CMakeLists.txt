@@ -1,0 +1,14 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+add_library(downshift_test_support STATIC ${sources})
+target_link_libraries(downshift_test_support
+  PUBLIC downshift_runtime downshift_passes GTest::gtest GTest::gmock)
+target_compile_options(downshift_test_support PRIVATE -O0)
+set_property(SOURCE environment.cpp PROPERTY COMPILE_DEFINITIONS
+  DOWNSHIFT_LAYER_DIR="${PROJECT_BINARY_DIR}/share/vulkan/explicit_layer.d"
+  DOWNSHIFT_VALIDATION_LAYER_DIR="${DOWNSHIFT_VALIDATION_LAYER_DIR}"
+  DOWNSHIFT_SWIFTSHADER_ICD="${DOWNSHIFT_SWIFTSHADER_ICD}"
+  DOWNSHIFT_LAVAPIPE_ICD="${DOWNSHIFT_LAVAPIPE_ICD}")
+
+add_library(downshift_test_main STATIC main.cpp)
+target_link_libraries(downshift_test_main PUBLIC downshift_test_support)

@@ -1,0 +1,98 @@
+#include "tests/support/environment.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+namespace downshift::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr auto drivers = std::to_array<Driver>({
+    {"swiftshader", DriverFamily::swiftshader, 4},
+    {"lavapipe4", DriverFamily::lavapipe, 4},
+    {"lavapipe8", DriverFamily::lavapipe, 8},
+    {"lavapipe16", DriverFamily::lavapipe, 16},
+});
+
+const Driver* selected_driver = nullptr;
+
+void set_variable(const char* name, const std::string& value) {
+  setenv(name, value.c_str(), 1);
+}
+
+void unset_vulkan_variables() {
+  std::vector<std::string> names;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view text = *entry;
+    if (text.starts_with("VK_") || text.starts_with("LP_") || text.starts_with("MESA_")) {
+      names.emplace_back(text.substr(0, text.find('=')));
+    }
+  }
+  for (const std::string& name : names) {
+    unsetenv(name.c_str());
+  }
+}
+
+}  // namespace
+
+IsolatedEnvironment::IsolatedEnvironment() {
+  unset_vulkan_variables();
+  for (const char* name : {"XDG_CACHE_HOME", "XDG_CONFIG_DIRS", "XDG_CONFIG_HOME", "XDG_DATA_DIRS",
+                           "XDG_DATA_HOME", "XDG_RUNTIME_DIR"}) {
+    set_variable(name, home_.path());
+  }
+  fs::current_path(home_.path());
+  set_variable("VK_DRIVER_FILES", home_.path());
+  set_variable("VK_IMPLICIT_LAYER_PATH", home_.path());
+  set_variable("VK_LAYER_PATH", layer_folder().string() + ":" + DOWNSHIFT_VALIDATION_LAYER_DIR);
+  set_variable("MESA_SHADER_CACHE_DISABLE", "true");
+  // Loading LLVM and the validation layer anew for each instance takes longer than most tests.
+  set_variable("VK_LOADER_DISABLE_DYNAMIC_LIBRARY_UNLOADING", "1");
+}
+
+void select_driver(std::string_view name) {
+  const auto* driver = std::ranges::find(drivers, name, &Driver::name);
+  if (driver == drivers.end()) {
+    throw std::runtime_error("no driver is called '" + std::string(name) +
+                             "': choose swiftshader, lavapipe4, lavapipe8 or lavapipe16");
+  }
+  require_installed(DOWNSHIFT_VALIDATION_LAYER_DIR, "DOWNSHIFT_VALIDATION_LAYER_DIR");
+  if (driver->family == DriverFamily::swiftshader) {
+    set_variable("VK_DRIVER_FILES",
+                 require_installed(DOWNSHIFT_SWIFTSHADER_ICD, "DOWNSHIFT_SWIFTSHADER_ICD"));
+  } else {
+    set_variable("VK_DRIVER_FILES",
+                 require_installed(DOWNSHIFT_LAVAPIPE_ICD, "DOWNSHIFT_LAVAPIPE_ICD"));
+    set_variable("LP_NATIVE_VECTOR_WIDTH", std::to_string(32 * driver->lanes));
+  }
+  selected_driver = driver;
+}
+
+const Driver& current_driver() {
+  if (selected_driver == nullptr) {
+    throw std::runtime_error("this test needs a driver: pass one, as in --driver=swiftshader");
+  }
+  return *selected_driver;
+}
+
+fs::path layer_folder() {
+  return DOWNSHIFT_LAYER_DIR;
+}
+
+fs::path require_installed(const fs::path& path, std::string_view variable) {
+  if (!fs::exists(path)) {
+    throw std::runtime_error(path.string() + " does not exist. `./dev test` installs it; or " +
+                             "install it yourself and give CMake its path in " +
+                             std::string(variable) + " (see docs/testing.md).");
+  }
+  return path;
+}
+
+}  // namespace downshift::test

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string_view>
+
+#include "tests/support/files.h"
+
+namespace downshift::test {
+
+inline constexpr const char* downshift_layer = "VK_LAYER_DOWNSHIFT_lowering";
+inline constexpr const char* validation_layer = "VK_LAYER_KHRONOS_validation";
+
+enum class DriverFamily { swiftshader, lavapipe };
+
+struct Driver {
+  std::string_view name;
+  DriverFamily family;
+  uint32_t lanes;
+};
+
+// Shields this process and its children from the user's Vulkan variables, settings files, implicit
+// layers and caches, and moves it to an empty working folder. The loader then finds the layer from
+// this build, the validation layer, and no driver until one is selected.
+class IsolatedEnvironment {
+ public:
+  IsolatedEnvironment();
+
+ private:
+  TemporaryFolder home_;
+};
+
+// Makes `name` the only driver that new instances see. Lavapipe reads its width once in a process.
+// Throws, saying how to get the driver, if the build did not find it.
+void select_driver(std::string_view name);
+const Driver& current_driver();
+
+// The folder with the manifest of the layer from this build.
+std::filesystem::path layer_folder();
+
+// Returns `path`, the value of the CMake variable `variable`, or throws if nothing is there.
+std::filesystem::path require_installed(const std::filesystem::path& path,
+                                        std::string_view variable);
+
+}  // namespace downshift::test
