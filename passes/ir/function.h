@@ -1,0 +1,91 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "passes/ir/instruction.h"
+
+namespace downshift::ir {
+
+class Function;
+class Module;
+
+// A basic block. Iterating over it gives its instructions, without the label.
+class Block : public ListNode<Block> {
+ public:
+  Id id() const { return label_->result(); }
+  Function& function() const { return *function_; }
+
+  auto begin() const { return instructions_.begin(); }
+  auto end() const { return instructions_.end(); }
+  Instruction* first() const { return instructions_.first(); }
+  Instruction* last() const { return instructions_.last(); }
+
+  // The first instruction after the phis or variables, or null in a block that is still open.
+  Instruction* first_ordinary() const;
+  Instruction& terminator() const;
+  Instruction* merge() const;  // Its OpSelectionMerge or OpLoopMerge, if any.
+  std::vector<Block*> successors() const;
+
+  // Both take an instruction that is new or in another place. A null `position` is the end.
+  Instruction& insert_before(Instruction* position, Instruction& instruction);
+  Instruction& push_back(Instruction& instruction) { return insert_before(nullptr, instruction); }
+
+  // Updates the phis, for a branch to this block that has moved to another one.
+  void replace_predecessor(Id old_label, Id new_label) const;
+
+  // Moves everything before `position` to a new block, which takes over the label and is returned
+  // without a terminator. This block gets a new label, and the phis of its successors follow.
+  Block& split_before(Instruction* position);
+
+ private:
+  friend class Module;
+
+  Block(Function& function, Instruction& label);
+
+  Function* function_;
+  Instruction* label_;
+  List<Instruction> instructions_;
+};
+
+struct ExecutionMode {
+  spv::ExecutionMode mode;
+  std::vector<Operand> operands;
+};
+
+struct EntryPoint {
+  spv::ExecutionModel model;
+  std::string name;
+  Id function;
+  std::vector<Id> interface;  // Variables that have been removed are left out when it is written.
+  std::vector<ExecutionMode> modes;
+
+  ExecutionMode* find_mode(spv::ExecutionMode mode);
+};
+
+class Function : public ListNode<Function> {
+ public:
+  // What comes before the first block: OpFunction, the parameters and any line information.
+  List<Instruction> head;
+  List<Block> blocks;
+
+  // The one entry point that calls this function. Reading a module copies any that are shared, so
+  // a pass always knows which stage it is emitting code for.
+  EntryPoint* entry_point = nullptr;
+
+  Module& module() const { return *module_; }
+  Instruction& declaration() const;  // Its OpFunction.
+  Id id() const { return id_; }
+  std::vector<Instruction*> parameters() const;
+  Block& entry_block() const;
+
+ private:
+  friend class Module;
+
+  Function(Module& module, Id id) : module_(&module), id_(id) {}
+
+  Module* module_;
+  Id id_;
+};
+
+}  // namespace downshift::ir

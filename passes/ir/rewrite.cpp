@@ -1,0 +1,120 @@
+#include "passes/ir/rewrite.h"
+
+#include <spirv/unified1/NonSemanticShaderDebugInfo100.h>
+
+#include <algorithm>
+
+#include "passes/ir/constants.h"
+#include "passes/ir/decorations.h"
+
+namespace downshift::ir {
+namespace {
+
+using spv::Op;
+
+bool is_debug_info(const Module& module, const Instruction& instruction) {
+  return instruction.is(Op::OpExtInst) &&
+         module.definition(instruction.id(0)).string(0).starts_with("NonSemantic.Shader.DebugInfo");
+}
+
+// "file:line", if `instruction` is either kind of line marker.
+std::optional<std::string> place_marked_by(Module& module, const Instruction& instruction) {
+  if (instruction.is(Op::OpLine)) {
+    return module.definition(instruction.id(0)).string(0) + ':' +
+           std::to_string(instruction.literal(1));
+  }
+  if (is_debug_info(module, instruction) &&
+      instruction.literal(1) == NonSemanticShaderDebugInfo100DebugLine) {
+    const Instruction& source = module.definition(instruction.id(2));
+    return module.definition(source.id(2)).string(0) + ':' +
+           std::to_string(known_integer(module, instruction.id(3)).value_or(0));
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+void replace(Instruction& instruction, Value value, Id first_new_id) {
+  Module& module = value.type().module();
+  value = bitcast(value, Type(module, instruction.type));  // Signedness may differ.
+
+  // If the value was emitted last, nothing uses it yet, and it can simply take over the id.
+  Instruction* last = instruction.previous();
+  if (last && last->result() == value.id() && value.id() >= first_new_id && !last->is(Op::OpPhi)) {
+    const Id result = instruction.result();
+    Decorations(module, value.id()).copy_to(Decorations(module, result));
+    module.remove(instruction);
+    module.rename(*last, result);
+  } else {
+    instruction.become(Op::OpCopyObject, {value});
+  }
+}
+
+void substitute(Module& module, const std::unordered_map<Id, Id>& replacements) {
+  const auto replaced = [&](Id id) {
+    const auto found = replacements.find(id);
+    return found == replacements.end() ? id : found->second;
+  };
+  const auto update = [&](std::span<Operand> operands) {
+    for (Operand& operand : operands) {
+      if (operand.is_id()) {
+        operand = replaced(operand.id());
+      }
+    }
+  };
+  const auto update_instruction = [&](Instruction& instruction) {
+    instruction.type = replaced(instruction.type);
+    update(instruction.operands);
+  };
+
+  for (EntryPoint& entry_point : module.entry_points) {
+    std::ranges::transform(entry_point.interface, entry_point.interface.begin(), replaced);
+    std::ranges::sort(entry_point.interface);
+    entry_point.interface.erase(std::ranges::unique(entry_point.interface).begin(),
+                                entry_point.interface.end());
+    for (ExecutionMode& mode : entry_point.modes) {
+      update(mode.operands);
+    }
+  }
+  std::ranges::for_each(module.globals, update_instruction);
+  std::ranges::for_each(module.trailer, update_instruction);
+  for (Function& function : module.functions) {
+    std::ranges::for_each(function.head, update_instruction);
+    for_each_instruction(function, update_instruction);
+  }
+  module.forget_interned();
+}
+
+void remove_globals(Module& module, std::span<Instruction* const> globals) {
+  for (Instruction* global : globals) {
+    module.remove(*global);
+  }
+  for (Instruction& global : module.globals) {
+    if (!global.is(Op::OpExtInst)) {
+      continue;
+    }
+    for (Operand& operand : global.operands) {
+      if (operand.is_id() && !module.find(operand.id()) && is_debug_info(module, global)) {
+        operand = module.fresh_id();
+        module.globals.insert_before(
+            &global, module.make(Op::OpExtInst, global.type, operand.id(),
+                                 {global.id(0), NonSemanticShaderDebugInfo100DebugInfoNone}));
+      }
+    }
+  }
+}
+
+std::string describe(const Instruction& instruction) {
+  if (instruction.block()) {
+    Module& module = instruction.block()->function().module();
+    for (const Instruction* earlier = instruction.previous(); earlier && !earlier->is(Op::OpNoLine);
+         earlier = earlier->previous()) {
+      if (const auto place = place_marked_by(module, *earlier)) {
+        return to_string(instruction) + " at " + *place;
+      }
+    }
+  }
+  return to_string(instruction);
+}
+
+}  // namespace downshift::ir
