@@ -1,15 +1,11 @@
 #include "passes/subgroup/routes.h"
 
 namespace downshift::passes::subgroup {
-namespace {
 
-// A cluster can stand in for the subgroup only if we know how wide that is.
 bool can_reduce(FeatureSet native, SizeRange sizes) {
   return native.contains(Feature::subgroup_arithmetic) ||
          (native.contains(Feature::subgroup_clustered) && sizes.is_fixed());
 }
-
-}  // namespace
 
 BallotRoute ballot_route(FeatureSet native, SizeRange sizes) {
   if (native.contains(Feature::subgroup_ballot)) {

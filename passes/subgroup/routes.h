@@ -10,6 +10,9 @@ namespace downshift::passes::subgroup {
 enum class BallotRoute { native, reduction, votes, workgroup_memory };
 enum class MoveRoute { shuffle, relative_shuffles, broadcasts, reductions, workgroup_memory };
 
+// Whether the device can reduce a whole subgroup. One cluster will do, if its width is known.
+bool can_reduce(FeatureSet native, SizeRange sizes);
+
 BallotRoute ballot_route(FeatureSet native, SizeRange sizes);
 MoveRoute move_route(FeatureSet native, SizeRange sizes);
 

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <algorithm>
+#include <string_view>
+#include <vector>
+
+#include "passes/ir/rewrite.h"
+#include "passes/options.h"
+
+namespace downshift::passes {
+
+// One module on its way through the passes.
+struct Lowering {
+  ir::Module& module;
+  const Options& options;
+  const Stage* stage;        // Null unless the module is being lowered for one stage of a pipeline.
+  SizeRange subgroup_sizes;  // Those that the driver may run this module with.
+  std::vector<std::string_view> changed_by;
+
+  // Runs `pass(module, arguments...)` and notes whether it changed anything.
+  template <typename Pass, typename... Arguments>
+  void run(std::string_view name, const Pass& pass, const Arguments&... arguments) {
+    if (pass(module, arguments...) == ir::Change::changed &&
+        std::ranges::find(changed_by, name) == changed_by.end()) {
+      changed_by.push_back(name);
+    }
+  }
+
+  // The same, if the target lacks the feature.
+  template <typename Pass, typename... Arguments>
+  void run(Feature feature, const Pass& pass, const Arguments&... arguments) {
+    if (!options.target.features.contains(feature)) {
+      run(name_of(feature), pass, arguments...);
+    }
+  }
+
+  // The same, if the user asked for the pass.
+  template <typename Pass, typename... Arguments>
+  void run(OptIn opt_in, const Pass& pass, const Arguments&... arguments) {
+    if (options.opt_in.contains(opt_in)) {
+      run(name_of(opt_in), pass, arguments...);
+    }
+  }
+};
+
+// How much must be known before a family of passes can run on a module.
+enum class Need { nothing, module, stage };
+
+// The passes of one folder.
+struct Family {
+  // Must be quick, since it sees every shader. It is asked again when its turn comes, so it also
+  // sees the capabilities that earlier families added.
+  Need (*need)(const ir::Header& header, const Options& options);
+  void (*run)(Lowering& lowering);
+};
+
+}  // namespace downshift::passes

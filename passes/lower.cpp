@@ -1,0 +1,88 @@
+#include "passes/lower.h"
+
+#include <algorithm>
+#include <array>
+
+#include "passes/family.h"
+#include "passes/ir/binary.h"
+#include "passes/ir/error.h"
+#include "passes/ir/tools.h"
+#include "passes/subgroup/family.h"
+
+namespace downshift::passes {
+namespace {
+
+// In the order they run. A family may emit only what the target has or a later family lowers.
+constexpr std::array families = {
+    Family{subgroup::need, subgroup::run},
+};
+
+SizeRange possible_subgroup_sizes(const ir::Header& header, const Target& target,
+                                  const Stage* stage) {
+  if (stage && stage->required_subgroup_size) {
+    return {*stage->required_subgroup_size, *stage->required_subgroup_size};
+  }
+  const bool may_vary =
+      !stage || stage->allows_varying_subgroup_size || header.version >= ir::Version::v1_6;
+  return may_vary ? target.subgroup_sizes : SizeRange{target.subgroup_size, target.subgroup_size};
+}
+
+Outcome run_families(ir::Module& module, const Options& options, const Stage* stage) {
+  Lowering lowering{module, options, stage,
+                    possible_subgroup_sizes(module.header, options.target, stage)};
+  for (const Family& family : families) {
+    if (family.need(module.header, options) != Need::nothing) {
+      family.run(lowering);
+    }
+  }
+  if (lowering.changed_by.empty()) {
+    return Unchanged{};
+  }
+
+  Lowered lowered{ir::write(module), std::move(lowering.changed_by)};
+  if (const auto fault = options.validate ? ir::find_invalidity(lowered.words) : std::nullopt) {
+    return Failure{"the rewritten shader is invalid, which is a bug in Downshift: " + *fault};
+  }
+  return lowered;
+}
+
+Outcome lower_for(std::span<const uint32_t> words, const Options& options, const Stage* stage) {
+  std::string_view context = "not valid SPIR-V: ";
+  try {
+    const ir::Header header = ir::read_header(words);
+    if (const auto fault = options.validate ? ir::find_invalidity(words) : std::nullopt) {
+      throw ir::Error(*fault);
+    }
+
+    Need need = Need::nothing;
+    for (const Family& family : families) {
+      need = std::max(need, family.need(header, options));
+    }
+    if (need == Need::nothing) {
+      return Unchanged{};
+    }
+    if (need == Need::stage && !stage) {
+      return NeedsStage{};
+    }
+
+    const auto module = stage
+                            ? ir::read(words, ir::EntryPointName{stage->model, stage->entry_point})
+                            : ir::read(words);
+    context = "";
+    return run_families(*module, options, stage);
+  } catch (const ir::Error& error) {
+    return Failure{std::string(context) + error.what()};
+  }
+}
+
+}  // namespace
+
+Outcome lower(std::span<const uint32_t> words, const Options& options) {
+  return lower_for(words, options, nullptr);
+}
+
+Outcome lower(std::span<const uint32_t> words, const Options& options, const Stage& stage) {
+  return lower_for(words, options, &stage);
+}
+
+}  // namespace downshift::passes

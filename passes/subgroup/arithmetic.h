@@ -1,0 +1,18 @@
+#pragma once
+
+#include "passes/subgroup/device.h"
+
+namespace downshift::passes::subgroup {
+
+// Lowers the operations of one class, subgroup_arithmetic or subgroup_clustered, to calls of
+// helper functions. These have no branches, and never use what they read from an inactive lane.
+//
+//   subgroupAdd(x)  =>  downshift.reduce(x), from a ballot and log2(size) shuffles
+Change lower_arithmetic(Module& module, Feature which, const Device& device);
+
+// A cluster as wide as the widest subgroup becomes a plain reduction.
+//
+//   subgroupClusteredAdd(x, 32)  =>  subgroupAdd(x)
+Change whole_clusters_to_reductions(Module& module, SizeRange sizes);
+
+}  // namespace downshift::passes::subgroup
