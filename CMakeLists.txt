@@ -27,8 +27,17 @@ include_directories(${PROJECT_SOURCE_DIR})
 find_package(VulkanHeaders 1.4 CONFIG REQUIRED)
 find_package(SPIRV-Headers CONFIG REQUIRED)
 find_package(SPIRV-Tools CONFIG REQUIRED)
+find_package(nlohmann_json 3.11 CONFIG REQUIRED)
+
+# The build folder has the layout of an installation, so the same relative paths serve both.
+include(GNUInstallDirs)
+set(DOWNSHIFT_MANIFEST_DIR ${CMAKE_INSTALL_DATADIR}/vulkan/explicit_layer.d)
+set(DOWNSHIFT_MANIFEST_NAME VkLayer_downshift_lowering.json)
 
 add_subdirectory(passes)
+add_subdirectory(plan)
+add_subdirectory(layer)
+add_subdirectory(manifest)
 
 if(DOWNSHIFT_SAMPLES AND EXISTS ${PROJECT_SOURCE_DIR}/samples/CMakeLists.txt)
   add_subdirectory(samples)

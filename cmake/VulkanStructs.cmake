@@ -1,0 +1,61 @@
+# Writes one line for each Vulkan struct that has an sType:
+#
+#   DOWNSHIFT_VULKAN_STRUCT(name, sType, role, core version or 0, extensions...)
+#
+# The registry gives the sType and what the struct extends. The headers say which structs can be
+# compiled, and their sections say which version or extension brings each one.
+function(downshift_list_vulkan_structs output)
+  get_target_property(include_dir Vulkan::Headers INTERFACE_INCLUDE_DIRECTORIES)
+  find_file(DOWNSHIFT_VULKAN_REGISTRY vk.xml REQUIRED
+            HINTS ${include_dir}/../share/vulkan/registry
+            DOC "The vk.xml that belongs to the Vulkan headers")
+  set(headers ${include_dir}/vulkan/vulkan_core.h ${include_dir}/vulkan/vulkan_beta.h)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS
+               ${DOWNSHIFT_VULKAN_REGISTRY} ${headers})
+
+  set(section_pattern "^#define (VK_VERSION_[0-9_]+|VK_[A-Z0-9]+_[0-9]*[a-z][A-Za-z0-9_]*) 1$")
+  set(struct_or_alias_pattern "^typedef (struct )?(Vk[A-Za-z0-9]+) ({|Vk)")
+  foreach(header IN LISTS headers)
+    file(STRINGS ${header} lines REGEX "${section_pattern}|${struct_or_alias_pattern}")
+    foreach(line IN LISTS lines)
+      if(line MATCHES "${section_pattern}")
+        set(section ${CMAKE_MATCH_1})
+      elseif(line MATCHES "${struct_or_alias_pattern}")
+        list(APPEND sections_of_${CMAKE_MATCH_2} ${section})
+      endif()
+    endforeach()
+  endforeach()
+
+  set(type_pattern "<type category=\"struct\" name=\"([A-Za-z0-9]+)\"")
+  set(stype_pattern "<member.* values=\"(VK_STRUCTURE_TYPE_[A-Za-z0-9_]+)\"")
+  file(STRINGS ${DOWNSHIFT_VULKAN_REGISTRY} lines REGEX "${type_pattern}|${stype_pattern}")
+  set(text "")
+  foreach(line IN LISTS lines)
+    if(line MATCHES "${type_pattern}")
+      set(name ${CMAKE_MATCH_1})
+      if(line MATCHES "[\",]VkPhysicalDeviceFeatures2[\",]")
+        set(role features)
+      elseif(line MATCHES "[\",]VkPhysicalDeviceProperties2[\",]")
+        set(role properties)
+      else()
+        set(role other)
+      endif()
+    elseif(DEFINED sections_of_${name} AND line MATCHES "${stype_pattern}")
+      set(stype ${CMAKE_MATCH_1})
+      set(version 0)
+      set(extensions "")
+      list(REMOVE_DUPLICATES sections_of_${name})
+      foreach(section IN LISTS sections_of_${name})
+        if(NOT section MATCHES "^VK_VERSION_(.*)")
+          string(APPEND extensions ", \"${section}\"")
+        elseif(NOT version)
+          set(version VK_API_VERSION_${CMAKE_MATCH_1})
+        endif()
+      endforeach()
+      string(APPEND text
+             "DOWNSHIFT_VULKAN_STRUCT(${name}, ${stype}, ${role}, ${version}${extensions})\n")
+      unset(sections_of_${name})
+    endif()
+  endforeach()
+  file(CONFIGURE OUTPUT ${output} CONTENT "${text}")
+endfunction()

@@ -1,0 +1,116 @@
+// Creates devices: refuses what is not presented, and keeps from the driver what is not native.
+
+#include "layer/hook.h"
+#include "layer/loader_link.h"
+#include "layer/scratch.h"
+
+namespace downshift::layer {
+namespace {
+
+Refusal not_presented(VkResult result, std::string_view name, const plan::Plan& plan) {
+  return {result, "vkCreateDevice: " + std::string(name) + " is not available on " +
+                      plan.driver.name() + "; `downshift info` with the same settings says why"};
+}
+
+void edit_extensions(const plan::Plan& plan, VkDeviceCreateInfo& info, Scratch& scratch) {
+  auto& passed_down = scratch.keep(std::vector<const char*>());
+  for (const char* name : std::span(info.ppEnabledExtensionNames, info.enabledExtensionCount)) {
+    const bool is_presented = plan.presented.has_extension(name);
+    if (!is_presented && plan.driver.has_extension(name)) {
+      throw not_presented(VK_ERROR_EXTENSION_NOT_PRESENT, name, plan);
+    }
+    // A name that nobody has heard of may belong to a layer beneath.
+    if (!is_presented || plan.native.has_extension(name)) {
+      passed_down.push_back(name);
+    }
+  }
+  info.enabledExtensionCount = static_cast<uint32_t>(passed_down.size());
+  info.ppEnabledExtensionNames = passed_down.data();
+}
+
+// The members that `features` enables and that the driver must not see enabled.
+std::vector<plan::Member> emulated_members(const plan::Plan& plan,
+                                           const VkBaseInStructure& features) {
+  std::vector<plan::Member> emulated;
+  for (const auto& [member, presented] : plan.presented.members()) {
+    if (member.structure != features.sType || member.read(&features) == VK_FALSE) {
+      continue;
+    }
+    if (presented == VK_FALSE) {
+      throw not_presented(VK_ERROR_FEATURE_NOT_PRESENT, member.name, plan);
+    }
+    if (plan.native.get(member) == VK_FALSE) {
+      emulated.push_back(member);
+    }
+  }
+  return emulated;
+}
+
+void edit_core_features(const plan::Plan& plan, VkDeviceCreateInfo& info, Scratch& scratch) {
+  if (!info.pEnabledFeatures) {
+    return;
+  }
+  auto& wrapped = scratch.keep(VkPhysicalDeviceFeatures2{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, nullptr, *info.pEnabledFeatures});
+  for (const plan::Member& member : emulated_members(plan, *plan::chain_from(&wrapped).front())) {
+    member.write(&wrapped, VK_FALSE);
+    info.pEnabledFeatures = &wrapped.features;
+  }
+}
+
+void edit_chained_features(const plan::Plan& plan, VkDeviceCreateInfo& info, Scratch& scratch) {
+  for (const VkBaseInStructure* node : plan::chain_from(info.pNext)) {
+    const std::vector<plan::Member> emulated = emulated_members(plan, *node);
+    if (plan.presented.knows_struct(node->sType) && !plan.native.knows_struct(node->sType)) {
+      scratch.unlink(info.pNext, node->sType);
+      continue;
+    }
+    for (const plan::Member& member : emulated) {
+      member.write(scratch.edit(info.pNext, node->sType), VK_FALSE);
+    }
+  }
+}
+
+VkResult create_device(VkPhysicalDevice physical_device, const VkDeviceCreateInfo* info,
+                       const VkAllocationCallbacks* allocator, VkDevice* handle) {
+  Instance& instance = instance_of(physical_device);
+  const plan::Plan& plan = instance.plan_for(physical_device);
+  const VkLayerDeviceLink link =
+      take_link<VkLayerDeviceCreateInfo>(info->pNext, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO);
+
+  Scratch scratch;
+  VkDeviceCreateInfo edited = *info;
+  edit_extensions(plan, edited, scratch);
+  edit_core_features(plan, edited, scratch);
+  edit_chained_features(plan, edited, scratch);
+
+  const auto create_next = reinterpret_cast<PFN_vkCreateDevice>(
+      link.pfnNextGetInstanceProcAddr(instance.next.handle, "vkCreateDevice"));
+  const VkResult result = create_next(physical_device, &edited, allocator, handle);
+  if (result == VK_SUCCESS) {
+    const DeviceDispatch next = {*handle, link.pfnNextGetDeviceProcAddr};
+    UndoOnThrow undo([&] { next.vkDestroyDevice(*handle, allocator); });
+    devices().insert(key_of(*handle), std::make_unique<Device>(next, instance, plan, *info));
+  }
+  return result;
+}
+
+void destroy_device(VkDevice handle, const VkAllocationCallbacks* allocator) {
+  if (handle) {
+    devices().take(key_of(handle))->next.vkDestroyDevice(handle, allocator);
+  }
+}
+
+}  // namespace
+
+std::span<const Hook> device_creation_hooks() {
+  static const std::array hooks = {DOWNSHIFT_HOOK(vkCreateDevice, create_device)};
+  return hooks;
+}
+
+std::span<const Hook> device_hooks() {
+  static const std::array hooks = {DOWNSHIFT_HOOK(vkDestroyDevice, destroy_device)};
+  return hooks;
+}
+
+}  // namespace downshift::layer

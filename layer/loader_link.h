@@ -1,0 +1,25 @@
+#pragma once
+
+#include <vulkan/vk_layer.h>
+
+#include <utility>
+
+#include "layer/hook.h"
+#include "plan/vulkan_structs.h"
+
+namespace downshift::layer {
+
+// Takes this layer's link off the list that the loader chains on a create-info, which leaves the
+// list ready for the next layer.
+template <typename LoaderInfo>
+auto take_link(const void* chain, VkStructureType type) {
+  for (const VkBaseInStructure* node : plan::chain_from(chain)) {
+    auto* info = const_cast<LoaderInfo*>(reinterpret_cast<const LoaderInfo*>(node));
+    if (node->sType == type && info->function == VK_LAYER_LINK_INFO) {
+      return *std::exchange(info->u.pLayerInfo, info->u.pLayerInfo->pNext);
+    }
+  }
+  throw Refusal(VK_ERROR_INITIALIZATION_FAILED, "the loader gave no link to the next layer");
+}
+
+}  // namespace downshift::layer

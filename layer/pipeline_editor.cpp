@@ -1,0 +1,104 @@
+#include "layer/pipeline_editor.h"
+
+#include "layer/hook.h"
+
+namespace downshift::layer {
+
+using plan::find_in_chain;
+
+PipelineEditor::~PipelineEditor() {
+  for (VkShaderModule module : temporary_modules_) {
+    device_.next.vkDestroyShaderModule(device_.next.handle, module, nullptr);
+  }
+}
+
+void PipelineEditor::lower(VkGraphicsPipelineCreateInfo& info) {
+  // In a library without shader state, pStages is ignored and may point anywhere.
+  constexpr VkGraphicsPipelineLibraryFlagsEXT shader_state =
+      VK_GRAPHICS_PIPELINE_LIBRARY_PRE_RASTERIZATION_SHADERS_BIT_EXT |
+      VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_SHADER_BIT_EXT;
+  const auto* library = find_in_chain<VkGraphicsPipelineLibraryCreateInfoEXT>(info.pNext);
+  if (!library || (library->flags & shader_state) != 0) {
+    lower_stages(info);
+  }
+
+  if (find_in_chain<VkGraphicsPipelineShaderGroupsCreateInfoNV>(info.pNext)) {
+    auto& shader_groups = scratch_.edit<VkGraphicsPipelineShaderGroupsCreateInfoNV>(info.pNext);
+    const auto groups = scratch_.copy(shader_groups.pGroups, shader_groups.groupCount);
+    for (VkGraphicsShaderGroupCreateInfoNV& group : groups) {
+      lower_stages(group);
+    }
+    shader_groups.pGroups = groups.data();
+  }
+}
+
+template <typename Info>
+void PipelineEditor::lower_if_chained(const void*& chain) {
+  if (find_in_chain<Info>(chain)) {
+    lower(scratch_.edit<Info>(chain));
+  }
+}
+
+void PipelineEditor::lower(VkPipelineCreateInfoKHR& info) {
+  const void* chain = info.pNext;
+  lower_if_chained<VkComputePipelineCreateInfo>(chain);
+  lower_if_chained<VkGraphicsPipelineCreateInfo>(chain);
+  lower_if_chained<VkRayTracingPipelineCreateInfoKHR>(chain);
+  lower_if_chained<VkExecutionGraphPipelineCreateInfoAMDX>(chain);
+  info.pNext = const_cast<void*>(chain);
+}
+
+void PipelineEditor::lower_stage(VkPipelineShaderStageCreateInfo& stage) {
+  if (stage.module == VK_NULL_HANDLE) {
+    lower_chained_code(stage);
+    unscramble_identifier(stage);
+  } else if (const std::vector<uint32_t>* words = device_.kept_code.find(stage.module)) {
+    lower_kept_code(stage, *words);
+  }
+}
+
+void PipelineEditor::lower_kept_code(VkPipelineShaderStageCreateInfo& stage, Words words) {
+  const auto replacement = replacement_from(device_.rewriter.lower(words, stage_of(stage)));
+  VkShaderModuleCreateInfo info = {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO};
+  set_code(info, replacement ? *replacement : words);
+
+  // The slot comes first, so that nothing can throw once the module exists.
+  VkShaderModule& module = temporary_modules_.emplace_back();
+  const VkResult result =
+      device_.next.vkCreateShaderModule(device_.next.handle, &info, nullptr, &module);
+  if (result != VK_SUCCESS) {
+    temporary_modules_.pop_back();
+    throw Refusal(result, "shader " + plan::shader_hash(words) +
+                              ": the driver could not create its module (VkResult " +
+                              std::to_string(result) + ")");
+  }
+  stage.module = module;
+  has_changed_ = true;
+}
+
+void PipelineEditor::lower_chained_code(VkPipelineShaderStageCreateInfo& stage) {
+  const auto* code = find_in_chain<VkShaderModuleCreateInfo>(stage.pNext);
+  if (!code) {
+    return;
+  }
+  if (auto replacement = replacement_for(device_, code->pCode, code->codeSize, stage)) {
+    set_code(scratch_.edit<VkShaderModuleCreateInfo>(stage.pNext),
+             scratch_.keep(std::move(*replacement)));
+    has_changed_ = true;
+  }
+}
+
+// See shader_modules.cpp.
+void PipelineEditor::unscramble_identifier(VkPipelineShaderStageCreateInfo& stage) {
+  using Identifier = VkPipelineShaderStageModuleIdentifierCreateInfoEXT;
+  const auto* given = find_in_chain<Identifier>(stage.pNext);
+  if (!given || given->identifierSize == 0 || !device_.plan.fingerprint) {
+    return;
+  }
+  const std::span<uint8_t> bytes = scratch_.copy(given->pIdentifier, given->identifierSize);
+  device_.plan.fingerprint->toggle(bytes);
+  scratch_.edit<Identifier>(stage.pNext).pIdentifier = bytes.data();
+  has_changed_ = true;
+}
+
+}  // namespace downshift::layer

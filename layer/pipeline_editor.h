@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "layer/scratch.h"
+#include "layer/shader_code.h"
+#include "layer/state.h"
+
+namespace downshift::layer {
+
+// Lowers the stages of pipeline create-infos, given as shallow copies. What they then point at,
+// temporary shader modules included, lives as long as the editor.
+class PipelineEditor {
+ public:
+  explicit PipelineEditor(const Device& device) : device_(device) {}
+  PipelineEditor(const PipelineEditor&) = delete;
+  PipelineEditor& operator=(const PipelineEditor&) = delete;
+  ~PipelineEditor();
+
+  // All throw Refusal.
+  void lower(VkComputePipelineCreateInfo& info) { lower_stage(info.stage); }
+  void lower(VkGraphicsPipelineCreateInfo& info);
+  void lower(VkRayTracingPipelineCreateInfoKHR& info) { lower_stages(info); }
+  void lower(VkRayTracingPipelineCreateInfoNV& info) { lower_stages(info); }
+  void lower(VkExecutionGraphPipelineCreateInfoAMDX& info) { lower_stages(info); }
+  // Chains any one of the above.
+  void lower(VkPipelineCreateInfoKHR& info);
+
+  // The application's own array if nothing in it had to change.
+  template <typename Info>
+  const Info* lowered(const Info* infos, uint32_t count) {
+    const std::span<Info> copies = scratch_.copy(infos, count);
+    for (Info& copy : copies) {
+      lower(copy);
+    }
+    return has_changed_ ? copies.data() : infos;
+  }
+
+ private:
+  template <typename Info>
+  void lower_stages(Info& info) {
+    if (!info.pStages) {
+      return;
+    }
+    const auto stages = scratch_.copy(info.pStages, info.stageCount);
+    for (VkPipelineShaderStageCreateInfo& stage : stages) {
+      lower_stage(stage);
+    }
+    info.pStages = stages.data();
+  }
+
+  template <typename Info>
+  void lower_if_chained(const void*& chain);
+
+  void lower_stage(VkPipelineShaderStageCreateInfo& stage);
+  void lower_kept_code(VkPipelineShaderStageCreateInfo& stage, Words words);
+  void lower_chained_code(VkPipelineShaderStageCreateInfo& stage);
+  void unscramble_identifier(VkPipelineShaderStageCreateInfo& stage);
+
+  const Device& device_;
+  Scratch scratch_;
+  std::vector<VkShaderModule> temporary_modules_;
+  bool has_changed_ = false;
+};
+
+}  // namespace downshift::layer

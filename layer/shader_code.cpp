@@ -1,0 +1,111 @@
+#include "layer/shader_code.h"
+
+#include <string>
+
+#include "layer/hook.h"
+
+namespace downshift::layer {
+namespace {
+
+spv::ExecutionModel model_of(VkShaderStageFlagBits stage) {
+  using enum spv::ExecutionModel;
+  switch (stage) {
+    case VK_SHADER_STAGE_VERTEX_BIT:
+      return Vertex;
+    case VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT:
+      return TessellationControl;
+    case VK_SHADER_STAGE_TESSELLATION_EVALUATION_BIT:
+      return TessellationEvaluation;
+    case VK_SHADER_STAGE_GEOMETRY_BIT:
+      return Geometry;
+    case VK_SHADER_STAGE_FRAGMENT_BIT:
+      return Fragment;
+    case VK_SHADER_STAGE_TASK_BIT_EXT:
+      return TaskEXT;
+    case VK_SHADER_STAGE_MESH_BIT_EXT:
+      return MeshEXT;
+    case VK_SHADER_STAGE_RAYGEN_BIT_KHR:
+      return RayGenerationKHR;
+    case VK_SHADER_STAGE_ANY_HIT_BIT_KHR:
+      return AnyHitKHR;
+    case VK_SHADER_STAGE_CLOSEST_HIT_BIT_KHR:
+      return ClosestHitKHR;
+    case VK_SHADER_STAGE_MISS_BIT_KHR:
+      return MissKHR;
+    case VK_SHADER_STAGE_INTERSECTION_BIT_KHR:
+      return IntersectionKHR;
+    case VK_SHADER_STAGE_CALLABLE_BIT_KHR:
+      return CallableKHR;
+    default:
+      return GLCompute;  // Also for the vendor stages that have no execution model of their own.
+  }
+}
+
+// The members that pipeline stages and shader objects have in common.
+template <typename Info>
+passes::Stage common_stage_of(const Info& info) {
+  passes::Stage stage{.model = model_of(info.stage), .entry_point = info.pName};
+  if (const VkSpecializationInfo* specialization = info.pSpecializationInfo) {
+    const auto* data = static_cast<const std::byte*>(specialization->pData);
+    for (const VkSpecializationMapEntry& entry :
+         std::span(specialization->pMapEntries, specialization->mapEntryCount)) {
+      if (entry.offset > specialization->dataSize ||
+          entry.size > specialization->dataSize - entry.offset) {
+        throw Refusal(VK_ERROR_UNKNOWN, "specialization constant " +
+                                            std::to_string(entry.constantID) +
+                                            " lies outside VkSpecializationInfo::pData");
+      }
+      stage.specialization[entry.constantID] = {data + entry.offset,
+                                                data + entry.offset + entry.size};
+    }
+  }
+  using RequiredSize = VkPipelineShaderStageRequiredSubgroupSizeCreateInfo;
+  if (const auto* required = plan::find_in_chain<RequiredSize>(info.pNext)) {
+    stage.required_subgroup_size = required->requiredSubgroupSize;
+  }
+  return stage;
+}
+
+}  // namespace
+
+std::optional<Words> spirv_in(const Device& device, const void* code, size_t size) {
+  const Words words(static_cast<const uint32_t*>(code), size / sizeof(uint32_t));
+  if (device.accepts_glsl && (words.empty() || words.front() != spv::MagicNumber)) {
+    return std::nullopt;
+  }
+  if (size != words.size_bytes()) {
+    throw Refusal(VK_ERROR_UNKNOWN, "shader " + plan::shader_hash(words) + ": its codeSize of " +
+                                        std::to_string(size) + " is not a multiple of 4");
+  }
+  return words;
+}
+
+passes::Stage stage_of(const VkPipelineShaderStageCreateInfo& info) {
+  passes::Stage stage = common_stage_of(info);
+  stage.allows_varying_subgroup_size =
+      (info.flags & VK_PIPELINE_SHADER_STAGE_CREATE_ALLOW_VARYING_SUBGROUP_SIZE_BIT) != 0;
+  stage.requires_full_subgroups =
+      (info.flags & VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT) != 0;
+  return stage;
+}
+
+passes::Stage stage_of(const VkShaderCreateInfoEXT& info) {
+  passes::Stage stage = common_stage_of(info);
+  stage.allows_varying_subgroup_size =
+      (info.flags & VK_SHADER_CREATE_ALLOW_VARYING_SUBGROUP_SIZE_BIT_EXT) != 0;
+  stage.requires_full_subgroups =
+      (info.flags & VK_SHADER_CREATE_REQUIRE_FULL_SUBGROUPS_BIT_EXT) != 0;
+  return stage;
+}
+
+std::optional<std::vector<uint32_t>> replacement_from(passes::Outcome outcome) {
+  if (const auto* failure = std::get_if<passes::Failure>(&outcome)) {
+    throw Refusal(VK_ERROR_UNKNOWN, failure->message);
+  }
+  if (auto* lowered = std::get_if<passes::Lowered>(&outcome)) {
+    return std::move(lowered->words);
+  }
+  return std::nullopt;
+}
+
+}  // namespace downshift::layer

@@ -1,0 +1,89 @@
+#include "layer/state.h"
+
+#include <algorithm>
+#include <span>
+#include <string>
+#include <utility>
+
+#include "plan/probe.h"
+
+namespace downshift::layer {
+namespace {
+
+// Applications destroy devices from their own static destructors, which may run after ours would.
+template <typename Value>
+union NeverDestroyed {
+  NeverDestroyed() : value() {}
+  NeverDestroyed(const NeverDestroyed&) = delete;
+  NeverDestroyed& operator=(const NeverDestroyed&) = delete;
+  ~NeverDestroyed() {}  // NOLINT(modernize-use-equals-default): a defaulted one would be deleted.
+
+  Value value;
+};
+
+bool enables(const VkDeviceCreateInfo& info, std::string_view extension) {
+  const std::span names(info.ppEnabledExtensionNames, info.enabledExtensionCount);
+  return std::ranges::any_of(names, [&](std::string_view name) { return name == extension; });
+}
+
+void log_plan(const plan::Plan& plan, const plan::Log& log) {
+  const std::string device = plan.driver.name() + ": ";
+  for (const plan::FeatureStatus& status : plan.features) {
+    if (status.support != plan::Support::native) {
+      log.write(plan::LogLevel::info, device + std::string(name_of(status.feature)) + " is " +
+                                          std::string(name_of(status.support)) + ": " +
+                                          status.reason);
+    }
+  }
+  for (const plan::Withheld& withheld : plan.withheld) {
+    log.write(plan::LogLevel::info,
+              device + "hiding " + std::string(withheld.name) + ": " + withheld.reason);
+  }
+}
+
+}  // namespace
+
+Instance::Instance(const InstanceDispatch& next, plan::Settings settings, uint32_t api_version)
+    : next(next),
+      settings(std::move(settings)),
+      api_version(api_version),
+      log(this->settings, messengers.listener()) {}
+
+const plan::Plan& Instance::plan_for(VkPhysicalDevice physical_device) {
+  if (const plan::Plan* known = plans_.find(physical_device)) {
+    return *known;
+  }
+  // No lock is held across the calls down. Threads that race here make equal plans.
+  const plan::DeviceQueries queries = {
+      .extensions = next.vkEnumerateDeviceExtensionProperties,
+      .features = next.vkGetPhysicalDeviceFeatures,
+      .features2 = next.vkGetPhysicalDeviceFeatures2,
+      .properties = next.vkGetPhysicalDeviceProperties,
+      .properties2 = next.vkGetPhysicalDeviceProperties2,
+  };
+  auto made = std::make_unique<const plan::Plan>(
+      plan::make_plan(plan::probe(physical_device, queries, api_version), settings));
+  const plan::Plan& plan = plans_.insert(physical_device, std::move(made));
+  log_plan(plan, log);
+  return plan;
+}
+
+Device::Device(const DeviceDispatch& next, const Instance& instance, const plan::Plan& plan,
+               const VkDeviceCreateInfo& info)
+    : next(next),
+      instance(instance),
+      plan(plan),
+      accepts_glsl(enables(info, VK_NV_GLSL_SHADER_EXTENSION_NAME)),
+      rewriter(plan.lowering, instance.settings.dump_dir, instance.log) {}
+
+SharedMap<DispatchKey, Instance>& instances() {
+  static NeverDestroyed<SharedMap<DispatchKey, Instance>> all;
+  return all.value;
+}
+
+SharedMap<DispatchKey, Device>& devices() {
+  static NeverDestroyed<SharedMap<DispatchKey, Device>> all;
+  return all.value;
+}
+
+}  // namespace downshift::layer

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "layer/dispatch.h"
+#include "layer/messengers.h"
+#include "layer/shared_map.h"
+#include "plan/log.h"
+#include "plan/plan.h"
+#include "plan/rewriter.h"
+
+namespace downshift::layer {
+
+struct Instance {
+  Instance(const InstanceDispatch& next, plan::Settings settings, uint32_t api_version);
+
+  // Made on first use, since physical devices also come from device groups.
+  const plan::Plan& plan_for(VkPhysicalDevice physical_device);
+
+  const InstanceDispatch next;
+  const plan::Settings settings;
+  const uint32_t api_version;  // As the driver was told.
+  Messengers messengers;
+  const plan::Log log;
+
+ private:
+  SharedMap<VkPhysicalDevice, const plan::Plan> plans_;
+};
+
+struct Device {
+  Device(const DeviceDispatch& next, const Instance& instance, const plan::Plan& plan,
+         const VkDeviceCreateInfo& info);
+
+  const DeviceDispatch next;
+  const Instance& instance;
+  const plan::Plan& plan;
+  const bool accepts_glsl;  // Through VK_NV_glsl_shader.
+  const plan::Rewriter rewriter;
+  // The application's code for each placeholder module.
+  SharedMap<VkShaderModule, const std::vector<uint32_t>> kept_code;
+};
+
+// The first word of a dispatchable handle. An instance shares it with its physical devices, and a
+// device with its queues and command buffers.
+enum class DispatchKey : uintptr_t {};
+
+inline DispatchKey key_of(const void* handle) {
+  return *static_cast<const DispatchKey*>(handle);
+}
+
+SharedMap<DispatchKey, Instance>& instances();
+SharedMap<DispatchKey, Device>& devices();
+
+inline Instance& instance_of(const void* handle) {
+  return *instances().find(key_of(handle));
+}
+inline Device& device_of(const void* handle) {
+  return *devices().find(key_of(handle));
+}
+
+}  // namespace downshift::layer

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <compare>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <initializer_list>
+#include <span>
+#include <string_view>
+#include <tuple>
+
+#include "plan/vulkan_structs.h"
+
+namespace downshift::plan {
+
+// A 32-bit member of a feature or property struct. Vulkan 1.0's structs have no sType, so their
+// members are named through VkPhysicalDeviceFeatures2 and VkPhysicalDeviceProperties2.
+struct Member {
+  VkStructureType structure{};
+  size_t offset = 0;
+  std::string_view name;
+
+  uint32_t read(const void* from) const {
+    uint32_t value = 0;
+    std::memcpy(&value, static_cast<const std::byte*>(from) + offset, sizeof value);
+    return value;
+  }
+  void write(void* to, uint32_t value) const {
+    std::memcpy(static_cast<std::byte*>(to) + offset, &value, sizeof value);
+  }
+
+  friend bool operator<(const Member& a, const Member& b) {
+    return std::tie(a.structure, a.offset) < std::tie(b.structure, b.offset);
+  }
+};
+
+#define DOWNSHIFT_MEMBER(Struct, member)                                         \
+  ::downshift::plan::Member {                                                    \
+    ::downshift::plan::structure_type<Struct>, offsetof(Struct, member), #member \
+  }
+
+// One thing that a device reports, and every member that reports it.
+class Fact {
+ public:
+  constexpr Fact(std::initializer_list<Member> aliases) : count_(aliases.size()) {
+    std::ranges::copy(aliases, aliases_.begin());
+  }
+
+  constexpr std::span<const Member> aliases() const { return {aliases_.data(), count_}; }
+
+ private:
+  std::array<Member, 4> aliases_;
+  size_t count_;
+};
+
+// Some bits of a fact. A VkBool32 is a mask of one bit.
+struct Flag {
+  Fact fact;
+  uint32_t mask = VK_TRUE;
+};
+
+// The facts that the plan reads, besides the flags of the feature table.
+namespace facts {
+
+inline constexpr Fact subgroup_size = {
+    DOWNSHIFT_MEMBER(VkPhysicalDeviceSubgroupProperties, subgroupSize),
+    DOWNSHIFT_MEMBER(VkPhysicalDeviceVulkan11Properties, subgroupSize)};
+inline constexpr Fact subgroup_stages = {
+    DOWNSHIFT_MEMBER(VkPhysicalDeviceSubgroupProperties, supportedStages),
+    DOWNSHIFT_MEMBER(VkPhysicalDeviceVulkan11Properties, subgroupSupportedStages)};
+inline constexpr Fact subgroup_operations = {
+    DOWNSHIFT_MEMBER(VkPhysicalDeviceSubgroupProperties, supportedOperations),
+    DOWNSHIFT_MEMBER(VkPhysicalDeviceVulkan11Properties, subgroupSupportedOperations)};
+inline constexpr Fact min_subgroup_size = {
+    DOWNSHIFT_MEMBER(VkPhysicalDeviceSubgroupSizeControlProperties, minSubgroupSize),
+    DOWNSHIFT_MEMBER(VkPhysicalDeviceVulkan13Properties, minSubgroupSize)};
+inline constexpr Fact max_subgroup_size = {
+    DOWNSHIFT_MEMBER(VkPhysicalDeviceSubgroupSizeControlProperties, maxSubgroupSize),
+    DOWNSHIFT_MEMBER(VkPhysicalDeviceVulkan13Properties, maxSubgroupSize)};
+inline constexpr Fact max_workgroup_invocations = {DOWNSHIFT_MEMBER(
+    VkPhysicalDeviceProperties2, properties.limits.maxComputeWorkGroupInvocations)};
+inline constexpr Fact max_workgroup_memory = {
+    DOWNSHIFT_MEMBER(VkPhysicalDeviceProperties2, properties.limits.maxComputeSharedMemorySize)};
+
+inline constexpr std::array all = {
+    subgroup_size,     subgroup_stages,           subgroup_operations,  min_subgroup_size,
+    max_subgroup_size, max_workgroup_invocations, max_workgroup_memory,
+};
+
+}  // namespace facts
+}  // namespace downshift::plan

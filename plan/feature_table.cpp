@@ -1,0 +1,40 @@
+#include "plan/feature_table.h"
+
+#include <algorithm>
+#include <array>
+#include <iterator>
+
+namespace downshift::plan {
+namespace {
+
+constexpr std::array families = {
+    &subgroup_rows,
+};
+
+}  // namespace
+
+std::vector<FeatureRow> feature_table() {
+  std::vector<FeatureRow> table;
+  for (const auto rows_of_family : families) {
+    std::ranges::move(rows_of_family(), std::back_inserter(table));
+  }
+  std::ranges::sort(table, {}, &FeatureRow::feature);
+  return table;
+}
+
+std::vector<Fact> facts_of_interest() {
+  std::vector<Fact> all(facts::all.begin(), facts::all.end());
+  const auto add = [&](const std::vector<Flag>& flags) {
+    std::ranges::transform(flags, std::back_inserter(all), &Flag::fact);
+  };
+  for (const FeatureRow& row : feature_table()) {
+    add(row.flags);
+    add(row.secondary_flags);
+    for (const Dependent& dependent : row.dependents) {
+      add(dependent.flags);
+    }
+  }
+  return all;
+}
+
+}  // namespace downshift::plan

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "passes/feature.h"
+#include "passes/options.h"
+#include "plan/device_description.h"
+#include "plan/settings/settings.h"
+
+namespace downshift::plan {
+
+// What a row may consult to decide whether its feature can be emulated.
+struct Situation {
+  const DeviceDescription& driver;
+  const Settings& settings;
+  const passes::Target& target;
+};
+
+struct Limit {
+  Fact fact;
+  uint32_t at_most;
+};
+
+// The feature can be delivered exactly, at this price to the presented device.
+struct Possible {
+  std::string terms;  // The price in words. Empty if there is none.
+  std::vector<Flag> cleared;
+  std::vector<Limit> limits;
+};
+
+struct Impossible {
+  std::string reason;
+};
+
+using Emulation = std::variant<Possible, Impossible>;
+
+inline Emulation always_possible(Feature /*feature*/, const Situation& /*situation*/) {
+  return Possible{};
+}
+
+// Something that works only on top of the driver's own implementation of a feature.
+struct Dependent {
+  std::string_view name;
+  std::vector<Flag> flags;
+  std::vector<std::string_view> extensions;
+  std::string_view reason;
+};
+
+struct FeatureRow {
+  Feature feature;
+  // The driver has the feature if it has all of these.
+  std::vector<Flag> flags;
+  // Presented and hidden with the feature, although a driver may have it without them.
+  std::vector<Flag> secondary_flags;
+  // Likewise. An extension that several rows name stays while any of them does.
+  std::vector<Extension> extensions;
+  Emulation (*emulation)(Feature, const Situation&) = always_possible;
+  // Hidden unless the feature is presented natively.
+  std::vector<Dependent> dependents;
+};
+
+// Each family of features keeps its rows in one file of plan/features/.
+std::vector<FeatureRow> subgroup_rows();
+
+// The rows of all families, in the order of the Feature enum.
+std::vector<FeatureRow> feature_table();
+
+// Everything that must be known about a device to plan for it.
+std::vector<Fact> facts_of_interest();
+
+}  // namespace downshift::plan

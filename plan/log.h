@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdio>
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "plan/settings/settings.h"
+
+namespace downshift::plan {
+
+// Carries out `log_level` and `log_file`. Safe to use from many threads.
+class Log {
+ public:
+  using Listener = std::function<void(LogLevel, const std::string&)>;
+
+  // `listener` hears every message that is written.
+  explicit Log(const Settings& settings, Listener listener = {});
+
+  bool wants(LogLevel level) const { return level <= level_; }
+  void write(LogLevel level, const std::string& message) const;
+
+ private:
+  struct CloseFile {
+    void operator()(std::FILE* file) const { std::fclose(file); }
+  };
+
+  LogLevel level_;
+  Listener listener_;
+  std::unique_ptr<std::FILE, CloseFile> file_;  // Null for stderr.
+};
+
+}  // namespace downshift::plan

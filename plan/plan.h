@@ -1,0 +1,51 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "passes/options.h"
+#include "plan/device_description.h"
+#include "plan/hash.h"
+#include "plan/settings/settings.h"
+
+namespace downshift::plan {
+
+enum class Support { native, emulated, unavailable };
+
+std::string_view name_of(Support support);
+
+struct FeatureStatus {
+  Feature feature;
+  Support support;
+  std::string reason;
+};
+
+// Something the driver has that the application does not see, on account of a feature.
+struct Withheld {
+  std::string_view name;
+  std::string reason;
+};
+
+// Every answer to a query, every edit to vkCreateDevice and every choice of pass comes from here.
+struct Plan {
+  DeviceDescription driver;
+  DeviceDescription native;     // The driver, less `force_lower`.
+  DeviceDescription presented;  // Native, plus all that can be emulated exactly, less `hide`.
+  passes::Options lowering;     // Carries a shader from presented to native.
+
+  // Tells code made under this plan from any other. Absent if no shader can be rewritten.
+  std::optional<Fingerprint> fingerprint;
+
+  std::vector<FeatureStatus> features;  // In the order of the Feature enum.
+  std::vector<Withheld> withheld;
+};
+
+// A pure function of its arguments.
+Plan make_plan(const DeviceDescription& driver, const Settings& settings);
+
+// A device with 32 lanes and every feature, to plan for when there is no driver.
+DeviceDescription complete_device();
+
+}  // namespace downshift::plan

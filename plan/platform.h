@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+// Everything that depends on the operating system. Failures throw std::system_error with a message
+// that names the path.
+namespace downshift::plan {
+
+using Environment = std::map<std::string, std::string>;
+
+// Leaves out the variables that are empty.
+Environment read_environment();
+// An empty value removes the variable.
+void set_environment_variable(const std::string& name, const std::string& value);
+// What separates the entries of variables such as VK_LAYER_PATH.
+inline constexpr char path_list_separator = ':';
+
+bool path_exists(const std::string& path);
+bool is_folder(const std::string& path);
+std::string absolute_path(const std::string& path);
+void create_folders(const std::string& path);
+
+std::string read_file(const std::string& path);
+// Readers see the old file or the whole new one, even if several processes write at once.
+void write_file_atomically(const std::string& path, std::span<const std::byte> contents);
+
+std::string folder_of_executable();
+// Searches PATH as a shell would, and passes the arguments on as they are.
+[[noreturn]] void replace_process(std::vector<std::string> arguments);
+
+// Fills `to` from `from`, stopping early at memory that cannot be read. `to` is at most 4 KiB.
+void copy_readable_memory(const void* from, std::span<std::byte> to);
+
+}  // namespace downshift::plan

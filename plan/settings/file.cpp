@@ -1,0 +1,137 @@
+// Finds and parses vk_layer_settings.txt.
+
+#include <algorithm>
+#include <optional>
+#include <system_error>
+
+#include "plan/settings/sources.h"
+#include "plan/text.h"
+
+namespace downshift::plan {
+namespace {
+
+constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+constexpr size_t nowhere = std::string_view::npos;
+
+std::string_view take_line(std::string_view& text) {
+  const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
+  text.remove_prefix(line.size());
+  text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<size_t>(text.size(), 1));
+  return line;
+}
+
+// Other layers keep their settings in the same file, so only near misses are taken for ours.
+bool is_meant_for_us(std::string_view key) {
+  const std::string lower_key = to_lower(key);
+  const size_t dot = lower_key.find('.');
+  if (dot == nowhere && std::ranges::count(settings_table(), lower_key, &SettingRow::name) != 0) {
+    return true;
+  }
+  const std::string prefix = lower_key.substr(0, dot);
+  return prefix.find("downshift") != nowhere || edit_distance(prefix + ".", file_key_prefix) <= 3;
+}
+
+// Drops the comment, and the quotes if they enclose the whole value. Quotes protect a `#`.
+std::string_view value_in(std::string_view text, const std::string& origin) {
+  text = trim(text);
+  if (!text.starts_with('"') && !text.starts_with('\'')) {
+    return trim(text.substr(0, text.find('#')));
+  }
+  const size_t closing = text.find(text.front(), 1);
+  if (closing == nowhere) {
+    throw SettingError(origin + ": the quote before the value is never closed");
+  }
+  text = trim(text.substr(0, text.find('#', closing)));
+  return closing + 1 == text.size() ? text.substr(1, closing - 1) : text;
+}
+
+std::string choose_file(const Environment& environment, std::vector<std::string>& warnings) {
+  const std::string file_name = "vk_layer_settings.txt";
+  std::optional<std::string> of_vkconfig;
+  if (environment.contains("XDG_DATA_HOME") || environment.contains("HOME")) {
+    const std::string data_home = environment.contains("XDG_DATA_HOME")
+                                      ? environment.at("XDG_DATA_HOME")
+                                      : environment.at("HOME") + "/.local/share";
+    if (const std::string path = data_home + "/vulkan/settings.d/" + file_name; path_exists(path)) {
+      of_vkconfig = path;
+    }
+  }
+
+  if (const auto named = environment.find("VK_LAYER_SETTINGS_PATH"); named != environment.end()) {
+    const std::string& path = named->second;
+    if (of_vkconfig) {
+      warnings.push_back("VK_LAYER_SETTINGS_PATH is ignored, because " + *of_vkconfig + " exists");
+    } else if (path_exists(path)) {
+      return is_folder(path) ? path + "/" + file_name : path;
+    } else {
+      warnings.push_back("VK_LAYER_SETTINGS_PATH is ignored, because " + path + " does not exist");
+    }
+  }
+  return of_vkconfig.value_or(file_name);
+}
+
+// No shell has seen the file, but people write paths as if one had.
+void expand_home(Source& source, const std::string& home) {
+  for (Assignment& assignment : source.assignments) {
+    if (assignment.value.starts_with("~/")) {
+      assignment.value.replace(0, 1, home);
+    }
+  }
+}
+
+}  // namespace
+
+Source from_file_text(std::string_view text, const std::string& path) {
+  if (text.find('\0') != nowhere) {
+    throw SettingError(path + ": this is not UTF-8 text; if it is UTF-16, save it again as UTF-8");
+  }
+  if (text.starts_with(byte_order_mark)) {
+    text.remove_prefix(byte_order_mark.size());
+  }
+
+  Source source;
+  bool follows_our_setting = false;
+  for (size_t number = 1; !text.empty(); ++number) {
+    const std::string_view line = take_line(text);
+    const size_t key_end = line.find_first_of("=#");
+    const std::string_view key = trim(line.substr(0, key_end));
+    const bool has_value = key_end != nowhere && line[key_end] == '=';
+    const bool is_ours = !key.empty() && is_meant_for_us(key);
+    const std::string origin = path + ":" + std::to_string(number);
+    if (is_ours && has_value) {
+      const std::string_view value = value_in(line.substr(key_end + 1), origin);
+      source.add(file_key_prefix, key, std::string(value), origin);
+    } else if (!key.empty() && !has_value && (is_ours || follows_our_setting)) {
+      source.warnings.push_back(origin + ": '" + std::string(key) +
+                                "' is ignored; write each setting as key = value, on one line");
+    }
+    follows_our_setting = is_ours;
+  }
+  // In the file, the last line for a setting wins, even if it leaves the setting unset.
+  std::ranges::reverse(source.assignments);
+  std::ranges::stable_sort(source.assignments, {}, &Assignment::name);
+  const auto overridden = std::ranges::unique(source.assignments, {}, &Assignment::name);
+  source.assignments.erase(overridden.begin(), overridden.end());
+  return source;
+}
+
+Source from_file(const Environment& environment) {
+  Source source;
+  const std::string path = choose_file(environment, source.warnings);
+  if (!path_exists(path)) {
+    return source;
+  }
+  try {
+    const Source parsed = from_file_text(read_file(path), path);
+    source.assignments = parsed.assignments;
+    source.warnings.insert(source.warnings.end(), parsed.warnings.begin(), parsed.warnings.end());
+  } catch (const std::system_error& error) {
+    throw SettingError(error.what());
+  }
+  if (environment.contains("HOME")) {
+    expand_home(source, environment.at("HOME"));
+  }
+  return source;
+}
+
+}  // namespace downshift::plan

@@ -1,0 +1,142 @@
+#include "plan/settings/settings.h"
+
+#include <algorithm>
+#include <array>
+
+#include "plan/text.h"
+
+namespace downshift::plan {
+namespace {
+
+// Lists of choices are in the order of their enums, so a choice's position is its value.
+constexpr auto log_levels = std::to_array<Choice>({
+    {"off", "Nothing"},
+    {"error", "Calls that the layer fails"},
+    {"warning", "Also what the layer could not do, or did not understand"},
+    {"info", "Also each device's plan and each rewritten shader"},
+    {"debug", "Also each shader that is left alone"},
+});
+
+std::vector<Choice> feature_choices(std::string_view description) {
+  std::vector<Choice> choices(feature_names.size());
+  std::ranges::transform(feature_names, choices.begin(), [&](const NamedFeature& named) {
+    return Choice{named.name, description};
+  });
+  return choices;
+}
+
+std::vector<Choice> pass_choices() {
+  std::vector<Choice> choices(opt_in_passes.size());
+  std::ranges::transform(opt_in_passes, choices.begin(),
+                         [](const OptInPass& pass) { return Choice{pass.name, pass.summary}; });
+  return choices;
+}
+
+size_t find_choice(const SettingRow& row, std::string_view text) {
+  const std::vector<std::string_view> names = row.choice_names();
+  const std::string word = to_lower(trim(text));
+  const auto found = std::ranges::find(names, word);
+  if (found == names.end()) {
+    throw SettingError("'" + std::string(text) + "' is not a valid value for " +
+                       std::string(row.name) + "; the nearest is " +
+                       std::string(nearest(word, names)) + ". Valid values: " + join(names, ", "));
+  }
+  return static_cast<size_t>(found - names.begin());
+}
+
+// One overload for each type that a member of Settings can have.
+template <typename Enum>
+void parse(const SettingRow& row, std::string_view text, EnumSet<Enum>& value) {
+  value = {};
+  for (const std::string_view item : split(text, ",;: \t\r\n\"'")) {
+    value.insert(static_cast<Enum>(find_choice(row, item)));
+  }
+}
+
+void parse(const SettingRow& row, std::string_view text, LogLevel& value) {
+  value = static_cast<LogLevel>(find_choice(row, text));
+}
+
+void parse(const SettingRow& row, std::string_view text, bool& value) {
+  const std::string word = to_lower(trim(text));
+  if (word == "true" || word == "on" || word == "yes") {
+    value = true;
+  } else if (word == "false" || word == "off" || word == "no") {
+    value = false;
+  } else if (!word.empty() && word.find_first_not_of("0123456789") == std::string::npos) {
+    value = word.find_first_not_of('0') != std::string::npos;
+  } else {
+    throw SettingError("'" + std::string(text) + "' is not a valid value for " +
+                       std::string(row.name) +
+                       ". Valid values: true, false, on, off, yes, no, 1, 0");
+  }
+}
+
+void parse(const SettingRow& /*row*/, std::string_view text, std::string& value) {
+  value = text;
+}
+
+template <auto member>
+void assign_to(Settings& settings, const SettingRow& row, std::string_view text) {
+  parse(row, text, settings.*member);
+}
+
+}  // namespace
+
+std::string_view name_of(LogLevel level) {
+  return log_levels.at(static_cast<size_t>(level)).name;
+}
+
+std::vector<std::string_view> SettingRow::choice_names() const {
+  std::vector<std::string_view> names(choices.size());
+  std::ranges::transform(choices, names.begin(), &Choice::name);
+  return names;
+}
+
+std::vector<SettingRow> settings_table() {
+  return {
+      {.name = "force_lower",
+       .label = "Force lowering",
+       .description = "Features to emulate even though the driver has them",
+       .type = SettingType::list,
+       .choices = feature_choices("Emulate this feature"),
+       .assign = assign_to<&Settings::force_lower>},
+      {.name = "hide",
+       .label = "Hide",
+       .description = "Features that the application must not see",
+       .type = SettingType::list,
+       .choices = feature_choices("Hide this feature"),
+       .assign = assign_to<&Settings::hide>},
+      {.name = "passes",
+       .label = "Opt-in passes",
+       .description = "Rewrites to run whatever the driver has, to step around a fault of it",
+       .type = SettingType::list,
+       .choices = pass_choices(),
+       .assign = assign_to<&Settings::passes>},
+      {.name = "validate",
+       .label = "Validate SPIR-V",
+       .description = "Run the SPIR-V validator on each shader, before and after rewriting",
+       .type = SettingType::boolean,
+       .default_value = "false",
+       .assign = assign_to<&Settings::validate>},
+      {.name = "log_level",
+       .label = "Log level",
+       .description = "How much to log",
+       .type = SettingType::choice,
+       .choices = {log_levels.begin(), log_levels.end()},
+       .default_value = "warning",
+       .assign = assign_to<&Settings::log_level>},
+      {.name = "log_file",
+       .label = "Log file",
+       .description = "Append the log to this file instead of writing it to stderr",
+       .type = SettingType::file,
+       .assign = assign_to<&Settings::log_file>},
+      {.name = "dump_dir",
+       .label = "Dump folder",
+       .description = "Save every shader in this folder, before and after rewriting",
+       .type = SettingType::folder,
+       .assign = assign_to<&Settings::dump_dir>},
+  };
+}
+
+}  // namespace downshift::plan

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "passes/feature.h"
+#include "passes/opt_in.h"
+
+namespace downshift::plan {
+
+inline constexpr std::string_view layer_name = "VK_LAYER_DOWNSHIFT_lowering";
+
+// Each level includes the ones before it.
+enum class LogLevel { off, error, warning, info, debug };
+
+std::string_view name_of(LogLevel level);
+
+struct Settings {
+  FeatureSet force_lower;
+  FeatureSet hide;
+  OptInSet passes;
+  bool validate = false;
+  LogLevel log_level = LogLevel::warning;
+  std::string log_file;
+  std::string dump_dir;
+};
+
+// A setting cannot be understood. The text is for the user.
+class SettingError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+enum class SettingType { list, choice, boolean, file, folder };
+
+struct Choice {
+  std::string_view name;
+  std::string_view description;
+};
+
+struct SettingRow {
+  std::string_view name;
+  std::string_view label;
+  std::string_view description;
+  SettingType type;
+  std::vector<Choice> choices;     // Of a list or a choice.
+  std::string_view default_value;  // As a user would write it.
+  // Stores the value that `text` spells, or throws SettingError.
+  void (*assign)(Settings& settings, const SettingRow& row, std::string_view text);
+
+  bool is_path() const { return type == SettingType::file || type == SettingType::folder; }
+  std::vector<std::string_view> choice_names() const;
+};
+
+// Every source of settings, the manifest and the command's options are made from this table.
+std::vector<SettingRow> settings_table();
+
+}  // namespace downshift::plan

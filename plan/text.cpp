@@ -1,0 +1,76 @@
+#include "plan/text.h"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+namespace downshift::plan {
+namespace {
+
+std::string shift_letters(std::string_view text, char from_a, char to_a) {
+  std::string result(text);
+  for (char& c : result) {
+    if (c >= from_a && c < from_a + 26) {
+      c = static_cast<char>(c - from_a + to_a);
+    }
+  }
+  return result;
+}
+
+}  // namespace
+
+std::string to_lower(std::string_view text) {
+  return shift_letters(text, 'A', 'a');
+}
+std::string to_upper(std::string_view text) {
+  return shift_letters(text, 'a', 'A');
+}
+
+std::string_view trim(std::string_view text) {
+  constexpr std::string_view blanks = " \t\r\n";
+  const size_t first = text.find_first_not_of(blanks);
+  if (first == std::string_view::npos) {
+    return {};
+  }
+  return text.substr(first, text.find_last_not_of(blanks) + 1 - first);
+}
+
+std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
+  std::vector<std::string_view> pieces;
+  size_t start = text.find_first_not_of(separators);
+  while (start != std::string_view::npos) {
+    const size_t end = text.find_first_of(separators, start);
+    pieces.push_back(text.substr(start, end - start));
+    start = text.find_first_not_of(separators, end);
+  }
+  return pieces;
+}
+
+std::string join(std::span<const std::string_view> pieces, std::string_view separator) {
+  std::string text;
+  for (size_t i = 0; i < pieces.size(); ++i) {
+    text.append(i == 0 ? "" : separator).append(pieces[i]);
+  }
+  return text;
+}
+
+size_t edit_distance(std::string_view a, std::string_view b) {
+  // row[j] is the distance from the part of `a` seen so far to the first j characters of `b`.
+  std::vector<size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char c : a) {
+    size_t diagonal = row[0]++;
+    for (size_t j = 1; j < row.size(); ++j) {
+      const size_t replaced = diagonal + (c == b[j - 1] ? 0 : 1);
+      diagonal = std::exchange(row[j], std::min({replaced, row[j] + 1, row[j - 1] + 1}));
+    }
+  }
+  return row.back();
+}
+
+std::string_view nearest(std::string_view word, std::span<const std::string_view> candidates) {
+  return std::ranges::min(
+      candidates, {}, [&](std::string_view candidate) { return edit_distance(word, candidate); });
+}
+
+}  // namespace downshift::plan
