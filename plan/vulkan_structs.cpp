@@ -1,17 +1,16 @@
 #include "plan/vulkan_structs.h"
 
 #include <algorithm>
-#include <initializer_list>
 
 namespace downshift::plan {
 namespace {
 
-constexpr std::initializer_list<StructInfo> struct_infos = {
+constexpr auto struct_infos = std::to_array<StructInfo>({
 #define DOWNSHIFT_VULKAN_STRUCT(Struct, type, role, core_version, ...) \
   {type, sizeof(Struct), StructRole::role, core_version, {__VA_ARGS__}},
 #include "vulkan_structs.inc"
 #undef DOWNSHIFT_VULKAN_STRUCT
-};
+});
 
 template <typename Node>
 std::vector<Node*> follow(Node* first) {
