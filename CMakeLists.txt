@@ -38,6 +38,7 @@ add_subdirectory(passes)
 add_subdirectory(plan)
 add_subdirectory(layer)
 add_subdirectory(manifest)
+add_subdirectory(cli)
 
 if(DOWNSHIFT_SAMPLES AND EXISTS ${PROJECT_SOURCE_DIR}/samples/CMakeLists.txt)
   add_subdirectory(samples)

@@ -4,6 +4,7 @@
 #include <map>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 // Everything that depends on the operating system. Failures throw std::system_error with a message
@@ -17,7 +18,7 @@ Environment read_environment();
 // An empty value removes the variable.
 void set_environment_variable(const std::string& name, const std::string& value);
 // What separates the entries of variables such as VK_LAYER_PATH.
-inline constexpr char path_list_separator = ':';
+inline constexpr std::string_view path_list_separator = ":";
 
 bool path_exists(const std::string& path);
 bool is_folder(const std::string& path);

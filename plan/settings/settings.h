@@ -25,6 +25,8 @@ struct Settings {
   LogLevel log_level = LogLevel::warning;
   std::string log_file;
   std::string dump_dir;
+
+  friend bool operator==(const Settings&, const Settings&) = default;
 };
 
 // A setting cannot be understood. The text is for the user.

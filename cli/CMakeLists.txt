@@ -1,0 +1,19 @@
+find_package(Vulkan REQUIRED)
+find_package(CLI11 2.4 CONFIG REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(downshift ${sources})
+target_link_libraries(downshift
+  PRIVATE downshift_plan Vulkan::Vulkan CLI11::CLI11 nlohmann_json::nlohmann_json)
+set_target_properties(downshift PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_BINDIR})
+add_dependencies(downshift downshift_layer)
+
+file(RELATIVE_PATH manifest_dir ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_BINDIR}
+     ${PROJECT_BINARY_DIR}/${DOWNSHIFT_MANIFEST_DIR})
+set_property(SOURCE run.cpp PROPERTY COMPILE_DEFINITIONS
+  DOWNSHIFT_MANIFEST_DIR="${manifest_dir}" DOWNSHIFT_MANIFEST_NAME="${DOWNSHIFT_MANIFEST_NAME}")
+# These two instantiate large header-only libraries, and do nothing that takes time.
+set_property(SOURCE main.cpp info_json.cpp PROPERTY COMPILE_OPTIONS -O0)
+
+install(TARGETS downshift RUNTIME DESTINATION ${CMAKE_INSTALL_BINDIR})
