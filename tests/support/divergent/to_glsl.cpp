@@ -1,0 +1,113 @@
+#include "tests/support/divergent/program.h"
+#include "tests/support/subgroup_glsl.h"
+#include "tests/support/text.h"
+
+namespace downshift::test::divergent {
+namespace {
+
+constexpr const char* frame = R"(${header}
+layout(local_size_x = ${workgroup_size}) in;
+layout(binding = 0) readonly buffer Input { uint paths[]; };
+layout(binding = 1) writeonly buffer Output { uint sums[]; };
+const uint SIZE = ${subgroup_size}u;
+uint path;
+uint sum;
+${helpers}
+uint scramble(uint x, uint salt) {
+  x = (x + 1u) * salt;
+  return x ^ (x >> 15);
+}
+uint choose(uint count, uint salt) {
+  path = scramble(path, salt);
+  return path % count;
+}
+uint choose_uniformly(uint count, uint salt) { return scramble(gl_WorkGroupID.x, salt) % count; }
+
+${functions}
+void main() {
+  path = paths[gl_GlobalInvocationID.x];
+  sum = path;
+  function${entry}();
+  sums[gl_GlobalInvocationID.x] = sum;
+}
+)";
+
+std::string to_glsl(const Choice& choice) {
+  return (choice.is_uniform ? "choose_uniformly(" : "choose(") + std::to_string(choice.count) +
+         "u, " + std::to_string(choice.salt) + "u)";
+}
+
+class Printer {
+ public:
+  const std::string& text() const { return text_; }
+
+  void braces(const std::string& head, const Block& block) {
+    line(head + " {");
+    ++depth_;
+    for (const Statement& statement : block) {
+      std::visit(*this, statement.node);
+    }
+    --depth_;
+    line("}");
+  }
+
+  void operator()(const Apply& node) {
+    line("sum = scramble(sum, 2654435761u) + " + substitute(node.operation.glsl, {{"x", "sum"}}) +
+         ";");
+  }
+
+  void operator()(const If& node) {
+    braces("if (" + to_glsl(node.choice) + " != 0u)", node.then);
+    braces("else", node.otherwise);
+  }
+
+  void operator()(const Switch& node) {
+    line("switch (" + to_glsl(node.choice) + ") {");
+    for (size_t value = 0; value < node.cases.size(); ++value) {
+      const bool is_last = value + 1 == node.cases.size();
+      braces(is_last ? "default:" : "case " + std::to_string(value) + "u:", node.cases[value]);
+      line("break;");
+    }
+    line("}");
+  }
+
+  // Tested at the top: SwiftShader loses values that leave a divergent loop at the bottom.
+  void operator()(const Loop& node) {
+    braces(substitute(
+               "for (uint ${left} = 1u + ${extra}; ${left} != 0u; --${left})",
+               {{"left", "left" + std::to_string(depth_)}, {"extra", to_glsl(node.extra_trips)}}),
+           node.body);
+  }
+
+  void operator()(const Call& node) { line("function" + std::to_string(node.function) + "();"); }
+
+  void operator()(Jump jump) {
+    static const std::map<Jump, std::string> keywords = {{Jump::break_out, "break;"},
+                                                         {Jump::continue_loop, "continue;"},
+                                                         {Jump::return_early, "return;"}};
+    line(keywords.at(jump));
+  }
+
+ private:
+  void line(const std::string& code) { text_.append(2 * depth_, ' ').append(code).append("\n"); }
+
+  std::string text_;
+  size_t depth_ = 0;
+};
+
+}  // namespace
+
+std::string to_glsl(const Program& program) {
+  Printer printer;
+  for (size_t index = 0; index < program.functions.size(); ++index) {
+    printer.braces("void function" + std::to_string(index) + "()", program.functions[index]);
+  }
+  return substitute(frame, {{"header", subgroup_glsl_header},
+                            {"workgroup_size", std::to_string(program.shape.workgroup_size)},
+                            {"subgroup_size", std::to_string(program.shape.subgroup_size)},
+                            {"helpers", operation_helpers()},
+                            {"functions", printer.text()},
+                            {"entry", std::to_string(program.functions.size() - 1)}});
+}
+
+}  // namespace downshift::test::divergent

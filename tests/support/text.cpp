@@ -1,0 +1,17 @@
+#include "tests/support/text.h"
+
+namespace downshift::test {
+
+std::string substitute(std::string_view pattern, const std::map<std::string, std::string>& values) {
+  std::string text;
+  for (size_t start = pattern.find("${"); start != std::string_view::npos;
+       start = pattern.find("${")) {
+    const size_t end = pattern.find('}', start);
+    text += pattern.substr(0, start);
+    text += values.at(std::string(pattern.substr(start + 2, end - start - 2)));
+    pattern.remove_prefix(end + 1);
+  }
+  return text.append(pattern);
+}
+
+}  // namespace downshift::test

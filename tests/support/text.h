@@ -1,0 +1,12 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+
+namespace downshift::test {
+
+// Replaces each ${name} in `pattern`. Throws on a name that has no value.
+std::string substitute(std::string_view pattern, const std::map<std::string, std::string>& values);
+
+}  // namespace downshift::test
