@@ -1,0 +1,1 @@
+downshift_add_test(subgroup DRIVERS swiftshader lavapipe4 lavapipe8 lavapipe16)

@@ -1,0 +1,81 @@
+#include <gtest/gtest.h>
+
+#include <map>
+
+#include "tests/passes/subgroup/batch.h"
+#include "tests/passes/subgroup/routes.h"
+#include "tests/support/effort.h"
+
+namespace downshift::test {
+namespace {
+
+// Each operation on `types_each` of the types that it takes. The choice moves on with `turn`.
+Cases every_operation(uint32_t turn, size_t types_each) {
+  std::map<std::string, Cases> by_operation;
+  uint32_t cluster_turn = turn;
+  for (const Type type : operand_types()) {
+    for (Case& one : typed_cases(type, cluster_turn++)) {
+      const bool is_clustered = one.glsl.starts_with("subgroupClustered");
+      by_operation[one.glsl.substr(0, is_clustered ? one.glsl.find('(') : std::string::npos)]
+          .push_back(std::move(one));
+    }
+  }
+
+  Cases cases = ballot_cases();
+  for (const auto& [operation, typed] : by_operation) {
+    for (size_t count = 0; count < std::min(types_each, typed.size()); ++count) {
+      cases.push_back(typed[(turn + count) % typed.size()]);
+    }
+    ++turn;
+  }
+  return cases;
+}
+
+// Lavapipe compiles slowly, so at the usual effort its three widths share the work.
+Cases this_drivers_share(const Cases& cases) {
+  const Driver& driver = current_driver();
+  const bool is_shared = driver.family == DriverFamily::lavapipe && effort() == 1;
+  return is_shared ? sample(cases, 3, driver.lanes / 8) : cases;
+}
+
+class Operations : public testing::TestWithParam<Route> {};
+
+TEST_P(Operations, MatchTheModel) {
+  const Gpu gpu(GetParam().options());
+  const uint32_t turn = sampling_seed(GetParam());
+  const Cases cases = emulated(every_operation(turn, effort()), gpu.native_features());
+  check_lowered_in_compute(gpu, this_drivers_share(cases));
+}
+
+INSTANTIATE_TEST_SUITE_P(, Operations, testing::ValuesIn(all_routes()),
+                         testing::PrintToStringParamName());
+
+Cases on_every_type(Cases (*cases_of)(Type, uint32_t cluster_size)) {
+  Cases cases;
+  for (const Type type : operand_types()) {
+    cases = std::move(cases) + cases_of(type, current_driver().lanes / 2);
+  }
+  return this_drivers_share(cases);
+}
+
+TEST(EveryType, InEveryReductionAndScan) {
+  const Gpu gpu({.force_lower = {Feature::subgroup_arithmetic, Feature::subgroup_clustered}});
+  check_lowered_in_compute(gpu, on_every_type(arithmetic_cases));
+}
+
+TEST(EveryType, InEveryMove) {
+  const Gpu gpu({.force_lower = subgroup_features - FeatureSet{Feature::subgroup_arithmetic}});
+  check_lowered_in_compute(gpu, on_every_type(move_cases));
+}
+
+// Keeps the model honest, and shows that a shader which needs nothing is left alone.
+TEST(NativeOperations, MatchTheModelUntouched) {
+  const Gpu gpu;
+  Cases cases = typed_cases(uint_type, 1) + ballot_cases();
+  std::erase_if(cases,
+                [&](const Case& one) { return !gpu.native_features().contains_all(one.needs); });
+  EXPECT_FALSE(gpu.rewrote(check_in_compute(gpu, cases)));
+}
+
+}  // namespace
+}  // namespace downshift::test
