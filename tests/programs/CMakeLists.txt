@@ -1,0 +1,11 @@
+find_program(DOWNSHIFT_FFMPEG ffmpeg DOC "FFmpeg 9 or later, built with Vulkan")
+find_program(DOWNSHIFT_VULKANINFO vulkaninfo)
+find_program(DOWNSHIFT_VKCUBE vkcube)
+find_program(DOWNSHIFT_XVFB_RUN xvfb-run)
+foreach(program IN ITEMS FFMPEG VULKANINFO VKCUBE XVFB_RUN)
+  add_compile_definitions(DOWNSHIFT_${program}="${DOWNSHIFT_${program}}")
+endforeach()
+
+# FFmpeg needs features that SwiftShader lacks, and its ProRes encoder needs 8 lanes.
+downshift_add_test(ffmpeg SOURCES ffmpeg_test.cpp DRIVERS lavapipe8)
+downshift_add_test(vulkan_tools SOURCES vulkan_tools_test.cpp DRIVERS swiftshader lavapipe8)
