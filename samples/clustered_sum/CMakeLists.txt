@@ -1,0 +1,2 @@
+add_executable(clustered_sum main.cpp)
+target_link_libraries(clustered_sum PRIVATE downshift_runtime)
