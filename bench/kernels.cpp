@@ -1,0 +1,46 @@
+#include "bench/kernels.h"
+
+#include "samples/runtime/glsl.h"
+#include "tests/support/dumps.h"
+#include "tests/support/environment.h"
+
+namespace downshift::bench {
+namespace {
+
+struct Contender {
+  Contender(std::vector<runtime::Layer> layers, const runtime::Shader& shader, size_t output_words)
+      : instance({.layers = std::move(layers)}),
+        device(instance),
+        output(device, output_words * sizeof(uint32_t)),
+        kernel(device, shader, {.buffers = {output}}) {}
+
+  runtime::Instance instance;
+  runtime::Device device;
+  runtime::Buffer output;
+  runtime::Kernel kernel;
+};
+
+}  // namespace
+
+void compare_kernels(benchmark::State& state, const KernelComparison& comparison) {
+  test::select_driver(comparison.driver);
+  const test::TemporaryFolder dump_dir;
+  runtime::Layer layer{test::downshift_layer, comparison.settings};
+  layer.settings["dump_dir"] = dump_dir.path();
+
+  const runtime::Shader shader{runtime::compile_glsl(VK_SHADER_STAGE_COMPUTE_BIT, comparison.glsl)};
+  const Contender native({}, shader, comparison.output_words);
+  const Contender lowered({layer}, shader, comparison.output_words);
+  if (test::read_dumps(dump_dir.path()).at(0).lowered.empty()) {
+    throw std::runtime_error(state.name() + ": the layer did not rewrite the shader");
+  }
+
+  compare(state, {.baseline = [&] { native.kernel.dispatch(comparison.workgroups); },
+                  .subject = [&] { lowered.kernel.dispatch(comparison.workgroups); },
+                  .target = comparison.target});
+  if (lowered.output.read() != native.output.read()) {
+    throw std::runtime_error(state.name() + ": the lowered shader gave other results");
+  }
+}
+
+}  // namespace downshift::bench

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "bench/compare.h"
+#include "samples/runtime/compute.h"
+
+namespace downshift::bench {
+
+struct KernelComparison {
+  std::string driver;
+  std::map<std::string, std::string> settings;
+  std::string glsl;  // Writes words at binding 0.
+  size_t output_words;
+  runtime::Workgroups workgroups;
+  std::optional<double> target;
+};
+
+// Times a compute shader through the layer against the same on the bare driver. Throws unless the
+// layer rewrote it and both wrote the same words.
+void compare_kernels(benchmark::State& state, const KernelComparison& comparison);
+
+}  // namespace downshift::bench
