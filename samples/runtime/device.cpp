@@ -22,6 +22,10 @@ uint32_t find_queue_family(VkPhysicalDevice physical_device) {
 
 Device::Device(const Instance& instance)
     : abilities_(instance), queue_family_(find_queue_family(abilities_.physical_device)) {
+  // Robustness rules out some other features, and would hide accesses that are out of bounds.
+  VkPhysicalDeviceFeatures features = abilities_.features.features;
+  features.robustBufferAccess = VK_FALSE;
+
   const float priority = 1;
   const VkDeviceQueueCreateInfo queue{.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
                                       .queueFamilyIndex = queue_family_,
@@ -33,7 +37,7 @@ Device::Device(const Instance& instance)
                                 .pQueueCreateInfos = &queue,
                                 .enabledExtensionCount = count_of(abilities_.shader_extensions),
                                 .ppEnabledExtensionNames = abilities_.shader_extensions.data(),
-                                .pEnabledFeatures = &abilities_.features.features};
+                                .pEnabledFeatures = &features};
   VkDevice device = VK_NULL_HANDLE;
   check(vkCreateDevice(abilities_.physical_device, &info, nullptr, &device), "create a device");
   device_ = {device, [](VkDevice owned) { vkDestroyDevice(owned, nullptr); }};

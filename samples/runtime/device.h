@@ -8,7 +8,8 @@ namespace downshift::runtime {
 
 using Commands = std::function<void(VkCommandBuffer)>;
 
-// The first device of an instance, with every feature in its Abilities enabled.
+// The first device of an instance, with every feature in its Abilities enabled but buffer
+// robustness.
 class Device {
  public:
   explicit Device(const Instance& instance);
