@@ -19,7 +19,7 @@ std::vector<uint32_t> make_shader(uint64_t programs) {
   divergent::Block entry;
   for (uint64_t seed = 0; seed < programs; ++seed) {
     for (divergent::Block& function : divergent::generate(seed, whole.shape).functions) {
-      entry.push_back({divergent::Call{whole.functions.size()}});
+      entry.emplace_back().node.emplace<divergent::Call>().function = whole.functions.size();
       whole.functions.push_back(std::move(function));
     }
   }
