@@ -1,0 +1,258 @@
+#include "tests/layer/mock/driver.h"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+#include <span>
+#include <string_view>
+
+#include "plan/hash.h"
+#include "plan/vulkan_structs.h"
+
+namespace downshift::test::mock {
+namespace {
+
+using plan::find_in_chain;
+using plan::find_in_output_chain;
+using Allocator = const VkAllocationCallbacks*;
+
+Driver& driver_of(const void* handle) {
+  return *static_cast<const Dispatchable*>(handle)->driver;
+}
+
+template <typename Handle>
+Handle new_handle(Driver& driver) {
+  return std::bit_cast<Handle>(++driver.last_handle);
+}
+
+Words words_of(const void* code, size_t size) {
+  const auto* words = static_cast<const uint32_t*>(code);
+  return {words, words + size / sizeof(uint32_t)};
+}
+
+Bytes identifier_of(const Words& words) {
+  const auto hash = plan::Fingerprint::of(std::as_bytes(std::span(words))).bytes;
+  return {hash.begin(), hash.end()};
+}
+
+void identify(const Words& words, VkShaderModuleIdentifierEXT* identifier) {
+  std::ranges::copy(identifier_of(words), identifier->identifier);
+  identifier->identifierSize = 16;
+}
+
+VkResult compile(Driver& driver, std::span<const VkPipelineShaderStageCreateInfo> stages) {
+  for (const VkPipelineShaderStageCreateInfo& stage : stages) {
+    if (const auto* id =
+            find_in_chain<VkPipelineShaderStageModuleIdentifierCreateInfoEXT>(stage.pNext)) {
+      return driver.cache.contains({id->pIdentifier, id->pIdentifier + id->identifierSize})
+                 ? VK_SUCCESS
+                 : VK_PIPELINE_COMPILE_REQUIRED;
+    }
+    const auto* code = find_in_chain<VkShaderModuleCreateInfo>(stage.pNext);
+    driver.compiled.push_back(code ? words_of(code->pCode, code->codeSize)
+                                   : driver.modules.at(stage.module));
+    driver.cache.insert(identifier_of(driver.compiled.back()));
+  }
+  return VK_SUCCESS;
+}
+
+VkResult compile(Driver& driver, const VkComputePipelineCreateInfo& info) {
+  return compile(driver, std::span(&info.stage, 1));
+}
+
+template <typename Info>
+  requires requires(Info info) { info.pStages; }
+VkResult compile(Driver& driver, const Info& info) {
+  if (const auto* groups = find_in_chain<VkGraphicsPipelineShaderGroupsCreateInfoNV>(info.pNext)) {
+    compile(driver, groups->pGroups[0]);
+  }
+  return compile(driver, std::span(info.pStages, info.stageCount));
+}
+
+template <typename Info>
+VkResult create_pipelines(VkDevice device, VkPipelineCache /*cache*/, uint32_t count,
+                          const Info* infos, Allocator /*allocator*/, VkPipeline* pipelines) {
+  for (uint32_t i = 0; i < count; ++i) {
+    if (const VkResult result = compile(driver_of(device), infos[i]); result != VK_SUCCESS) {
+      return result;
+    }
+    pipelines[i] = new_handle<VkPipeline>(driver_of(device));
+  }
+  return VK_SUCCESS;
+}
+
+VkResult create_ray_tracing_pipelines(VkDevice device, VkDeferredOperationKHR operation,
+                                      VkPipelineCache cache, uint32_t count,
+                                      const VkRayTracingPipelineCreateInfoKHR* infos,
+                                      Allocator allocator, VkPipeline* pipelines) {
+  driver_of(device).deferred_operation = operation;
+  const VkResult result = create_pipelines(device, cache, count, infos, allocator, pipelines);
+  return operation ? VK_OPERATION_DEFERRED_KHR : result;
+}
+
+VkResult get_pipeline_key(VkDevice device, const VkPipelineCreateInfoKHR* info,
+                          VkPipelineBinaryKeyKHR* key) {
+  key->keySize = VK_MAX_PIPELINE_BINARY_KEY_SIZE_KHR;
+  std::ranges::fill(key->key, 7);
+  return info ? compile(driver_of(device), *find_in_chain<VkComputePipelineCreateInfo>(info->pNext))
+              : VK_SUCCESS;
+}
+
+VkResult create_pipeline_binaries(VkDevice device, const VkPipelineBinaryCreateInfoKHR* info,
+                                  Allocator /*allocator*/,
+                                  VkPipelineBinaryHandlesInfoKHR* /*binaries*/) {
+  VkPipelineBinaryKeyKHR key{};
+  return get_pipeline_key(device, info->pPipelineCreateInfo, &key);
+}
+
+VkResult create_shader_module(VkDevice device, const VkShaderModuleCreateInfo* info,
+                              Allocator /*allocator*/, VkShaderModule* module) {
+  *module = new_handle<VkShaderModule>(driver_of(device));
+  driver_of(device).modules[*module] = words_of(info->pCode, info->codeSize);
+  return VK_SUCCESS;
+}
+
+void destroy_shader_module(VkDevice device, VkShaderModule module, Allocator /*allocator*/) {
+  driver_of(device).modules.erase(module);
+}
+
+void get_module_identifier(VkDevice device, VkShaderModule module,
+                           VkShaderModuleIdentifierEXT* identifier) {
+  identify(driver_of(device).modules.at(module), identifier);
+}
+
+void get_create_info_identifier(VkDevice /*device*/, const VkShaderModuleCreateInfo* info,
+                                VkShaderModuleIdentifierEXT* identifier) {
+  identify(words_of(info->pCode, info->codeSize), identifier);
+}
+
+VkResult create_shaders(VkDevice device, uint32_t count, const VkShaderCreateInfoEXT* infos,
+                        Allocator /*allocator*/, VkShaderEXT* shaders) {
+  for (uint32_t i = 0; i < count; ++i) {
+    driver_of(device).compiled.push_back(words_of(infos[i].pCode, infos[i].codeSize));
+    shaders[i] = new_handle<VkShaderEXT>(driver_of(device));
+  }
+  return VK_SUCCESS;
+}
+
+// The binary of any shader is the code that was compiled last.
+VkResult get_shader_binary(VkDevice device, VkShaderEXT /*shader*/, size_t* size, void* data) {
+  const auto binary = std::as_bytes(std::span(driver_of(device).compiled.back()));
+  if (data && *size < binary.size()) {
+    *size = 0;
+    return VK_INCOMPLETE;
+  }
+  *size = binary.size();
+  if (data) {
+    std::memcpy(data, binary.data(), binary.size());
+  }
+  return VK_SUCCESS;
+}
+
+VkResult create_instance(const VkInstanceCreateInfo* info, Allocator /*allocator*/,
+                         VkInstance* instance) {
+  driver_of(*instance).instance_version = info->pApplicationInfo->apiVersion;
+  return VK_SUCCESS;
+}
+
+VkResult create_device(VkPhysicalDevice physical_device, const VkDeviceCreateInfo* info,
+                       Allocator /*allocator*/, VkDevice* /*device*/) {
+  if (const auto& observer = driver_of(physical_device).on_create_device) {
+    observer(*info);
+  }
+  return VK_SUCCESS;
+}
+
+template <typename Handle>
+void destroy(Handle /*handle*/, Allocator /*allocator*/) {}
+
+VkResult enumerate_extensions(VkPhysicalDevice physical_device, const char* /*layer*/,
+                              uint32_t* count, VkExtensionProperties* properties) {
+  const std::vector<std::string>& names = driver_of(physical_device).extensions;
+  *count = static_cast<uint32_t>(names.size());
+  for (size_t i = 0; properties && i < names.size(); ++i) {
+    properties[i] = {.specVersion = 1};
+    names[i].copy(properties[i].extensionName, names[i].size());
+  }
+  return VK_SUCCESS;
+}
+
+void get_features(VkPhysicalDevice /*physical_device*/, VkPhysicalDeviceFeatures* features) {
+  *features = {};
+}
+
+void get_features2(VkPhysicalDevice physical_device, VkPhysicalDeviceFeatures2* features) {
+  if (auto* rotate = find_in_output_chain<VkPhysicalDeviceShaderSubgroupRotateFeatures>(features)) {
+    const VkBool32 has_rotate = driver_of(physical_device).has_rotate ? VK_TRUE : VK_FALSE;
+    rotate->shaderSubgroupRotate = rotate->shaderSubgroupRotateClustered = has_rotate;
+  }
+}
+
+void get_properties(VkPhysicalDevice physical_device, VkPhysicalDeviceProperties* properties) {
+  *properties = {.apiVersion = driver_of(physical_device).api_version, .deviceName = "mock"};
+  properties->limits.maxComputeWorkGroupInvocations = 1024;
+  properties->limits.maxComputeSharedMemorySize = 32768;
+}
+
+void get_properties2(VkPhysicalDevice physical_device, VkPhysicalDeviceProperties2* properties) {
+  get_properties(physical_device, &properties->properties);
+  if (auto* subgroup = find_in_output_chain<VkPhysicalDeviceSubgroupProperties>(properties)) {
+    subgroup->subgroupSize = 32;
+    subgroup->supportedStages = VK_SHADER_STAGE_ALL;
+    subgroup->supportedOperations = driver_of(physical_device).operations;
+  }
+  using SizeControl = VkPhysicalDeviceSubgroupSizeControlProperties;
+  if (auto* sizes = find_in_output_chain<SizeControl>(properties)) {
+    sizes->minSubgroupSize = 8;
+    sizes->maxSubgroupSize = 32;
+  }
+}
+
+void draw(VkCommandBuffer /*commands*/, uint32_t /*vertices*/, uint32_t /*instances*/,
+          uint32_t /*first_vertex*/, uint32_t /*first_instance*/) {}
+
+#define COMMAND(name, ...) {#name, reinterpret_cast<PFN_vkVoidFunction>(PFN_##name{__VA_ARGS__})}
+
+PFN_vkVoidFunction find_command(std::string_view name) {
+  static const std::map<std::string_view, PFN_vkVoidFunction> commands = {
+      COMMAND(vkCreateInstance, create_instance),
+      COMMAND(vkDestroyInstance, destroy),
+      COMMAND(vkCreateDevice, create_device),
+      COMMAND(vkDestroyDevice, destroy),
+      COMMAND(vkEnumerateDeviceExtensionProperties, enumerate_extensions),
+      COMMAND(vkGetPhysicalDeviceFeatures, get_features),
+      COMMAND(vkGetPhysicalDeviceFeatures2, get_features2),
+      COMMAND(vkGetPhysicalDeviceFeatures2KHR, get_features2),
+      COMMAND(vkGetPhysicalDeviceProperties, get_properties),
+      COMMAND(vkGetPhysicalDeviceProperties2, get_properties2),
+      COMMAND(vkGetPhysicalDeviceProperties2KHR, get_properties2),
+      COMMAND(vkCreateShaderModule, create_shader_module),
+      COMMAND(vkDestroyShaderModule, destroy_shader_module),
+      COMMAND(vkGetShaderModuleIdentifierEXT, get_module_identifier),
+      COMMAND(vkGetShaderModuleCreateInfoIdentifierEXT, get_create_info_identifier),
+      COMMAND(vkCreateComputePipelines, create_pipelines),
+      COMMAND(vkCreateGraphicsPipelines, create_pipelines),
+      COMMAND(vkCreateRayTracingPipelinesKHR, create_ray_tracing_pipelines),
+      COMMAND(vkCreateRayTracingPipelinesNV, create_pipelines),
+      COMMAND(vkCreateExecutionGraphPipelinesAMDX, create_pipelines),
+      COMMAND(vkGetPipelineKeyKHR, get_pipeline_key),
+      COMMAND(vkCreatePipelineBinariesKHR, create_pipeline_binaries),
+      COMMAND(vkCreateShadersEXT, create_shaders),
+      COMMAND(vkGetShaderBinaryDataEXT, get_shader_binary),
+      COMMAND(vkCmdDraw, draw),
+  };
+  const auto found = commands.find(name);
+  return found == commands.end() ? nullptr : found->second;
+}
+
+}  // namespace
+
+PFN_vkVoidFunction get_instance_proc_addr(VkInstance /*instance*/, const char* name) {
+  return find_command(name);
+}
+
+PFN_vkVoidFunction get_device_proc_addr(VkDevice /*device*/, const char* name) {
+  return find_command(name);
+}
+
+}  // namespace downshift::test::mock

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <vulkan/vulkan.h>
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+namespace downshift::test::mock {
+
+using Words = std::vector<uint32_t>;
+using Bytes = std::vector<uint8_t>;
+
+// A driver that offers every route for shaders, runs none, and remembers what reached it.
+// Subgroups have 32 lanes unless a stage asks for 8 or 16.
+struct Driver {
+  uint32_t api_version = VK_API_VERSION_1_3;
+  VkSubgroupFeatureFlags operations = 0xFF & ~VK_SUBGROUP_FEATURE_CLUSTERED_BIT;
+  bool has_rotate = false;
+  std::vector<std::string> extensions = {"VK_EXT_shader_subgroup_ballot",
+                                         "VK_EXT_shader_subgroup_vote"};
+  std::function<void(const VkDeviceCreateInfo&)> on_create_device;
+
+  uint32_t instance_version = 0;
+  std::map<VkShaderModule, Words> modules;  // The live ones.
+  std::vector<Words> compiled;              // For each stage or shader object, in order.
+  std::set<Bytes> cache;                    // The identifiers of all that was compiled.
+  VkDeferredOperationKHR deferred_operation = VK_NULL_HANDLE;
+  uintptr_t last_handle = 0;
+};
+
+// What a dispatchable handle points at. The loader would put its table first.
+struct Dispatchable {
+  const void* key;
+  Driver* driver;
+};
+
+// Its vkCreateInstance and vkCreateDevice keep the handle that the caller has put in place.
+VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_instance_proc_addr(VkInstance, const char* name);
+VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_device_proc_addr(VkDevice, const char* name);
+
+}  // namespace downshift::test::mock

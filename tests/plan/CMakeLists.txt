@@ -1,0 +1,1 @@
+downshift_add_test(plan LIBRARIES downshift_plan)
