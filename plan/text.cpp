@@ -1,6 +1,7 @@
 #include "plan/text.h"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 #include <utility>
 
@@ -27,12 +28,16 @@ std::string to_upper(std::string_view text) {
 }
 
 std::string_view trim(std::string_view text) {
-  constexpr std::string_view blanks = " \t\r\n";
-  const size_t first = text.find_first_not_of(blanks);
-  if (first == std::string_view::npos) {
-    return {};
+  // The last is the no-break space of text that was pasted from a web page.
+  constexpr auto blanks = std::to_array<std::string_view>({" ", "\t", "\r", "\n", "\xC2\xA0"});
+  size_t size_before = 0;
+  while (std::exchange(size_before, text.size()) != text.size()) {
+    for (const std::string_view blank : blanks) {
+      text.remove_prefix(text.starts_with(blank) ? blank.size() : 0);
+      text.remove_suffix(text.ends_with(blank) ? blank.size() : 0);
+    }
   }
-  return text.substr(first, text.find_last_not_of(blanks) + 1 - first);
+  return text;
 }
 
 std::vector<std::string_view> split(std::string_view text, std::string_view separators) {

@@ -37,6 +37,7 @@ TEST(SettingsFile, ReadsListsAsPeopleTypeThem) {
            "# note\rdownshift_lowering.hide = subgroup_vote:subgroup_quad\r",
            "\tDownshift_Lowering.HIDE\t= Subgroup_Vote  SUBGROUP_QUAD # note\n",
            "downshift_lowering.hide = subgroup_vote; subgroup_quad;",
+           "downshift_lowering.hide\u00A0=\u00A0subgroup_vote,subgroup_quad\u00A0 ",
            "downshift_lowering.hide = \"subgroup_vote, subgroup_quad\" # it's a note",
            "downshift_lowering.hide = 'subgroup_vote', 'subgroup_quad'",
            "downshift_lowering.hide = nonsense\ndownshift_lowering.hide = subgroup_vote "
