@@ -35,8 +35,8 @@ void disable_layer(const plan::Environment& environment) {
 }
 
 std::vector<plan::Plan> plan_all_devices(const plan::Settings& settings) {
-  // Any patch level will do, and the device's own is the one to show.
-  constexpr uint32_t api_version = VK_HEADER_VERSION_COMPLETE | VK_MAKE_API_VERSION(0, 0, 0, 0xFFF);
+  // The highest patch level, so that the device's own is the one shown.
+  constexpr uint32_t api_version = VK_HEADER_VERSION_COMPLETE | 0xFFF;
   const VkApplicationInfo application = {.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
                                          .pApplicationName = "downshift",
                                          .apiVersion = api_version};

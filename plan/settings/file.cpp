@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <set>
 #include <system_error>
 
 #include "plan/settings/sources.h"
@@ -109,9 +110,9 @@ Source from_file_text(std::string_view text, const std::string& path) {
   }
   // In the file, the last line for a setting wins, even if it leaves the setting unset.
   std::ranges::reverse(source.assignments);
-  std::ranges::stable_sort(source.assignments, {}, &Assignment::name);
-  const auto overridden = std::ranges::unique(source.assignments, {}, &Assignment::name);
-  source.assignments.erase(overridden.begin(), overridden.end());
+  std::set<std::string> seen;
+  std::erase_if(source.assignments,
+                [&](const Assignment& assignment) { return !seen.insert(assignment.name).second; });
   return source;
 }
 

@@ -16,8 +16,13 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 
 constexpr FeatureSet clustered = {Feature::subgroup_clustered};
-const Words input = {1, 2, 30, 40};
-const Words pair_sums = {3, 3, 70, 70};
+
+Words input() {
+  return {1, 2, 30, 40};
+}
+Words pair_sums() {
+  return {3, 3, 70, 70};
+}
 
 runtime::Shader shader_storing(const std::string& expression,
                                runtime::SpirvVersion version = runtime::SpirvVersion::v1_3) {
@@ -46,7 +51,7 @@ TEST(Layer, LowersForApplicationsOfEveryVersion) {
        {VK_API_VERSION_1_1, VK_API_VERSION_1_2, VK_API_VERSION_1_3, VK_API_VERSION_1_4}) {
     const Gpu gpu({.force_lower = clustered, .api_version = version});
     EXPECT_NE(gpu.presented().subgroup.supportedOperations & VK_SUBGROUP_FEATURE_CLUSTERED_BIT, 0u);
-    EXPECT_EQ(gpu.compute(shader, input, 4), pair_sums);
+    EXPECT_EQ(gpu.compute(shader, input(), 4), pair_sums());
     EXPECT_TRUE(gpu.rewrote(shader.code));
   }
 }
@@ -56,7 +61,7 @@ TEST(Layer, GivesAVulkan10ApplicationTheOlderExtensions) {
   EXPECT_TRUE(gpu.presented().has_extension("VK_EXT_shader_subgroup_vote"));
   const runtime::Shader shader =
       shader_storing("uint(anyInvocationARB(x == 30))", runtime::SpirvVersion::v1_0);
-  EXPECT_THAT(gpu.compute(shader, input, 4), Each(1u));
+  EXPECT_THAT(gpu.compute(shader, input(), 4), Each(1u));
   EXPECT_TRUE(gpu.rewrote(shader.code));
 }
 
@@ -71,14 +76,14 @@ TEST(Layer, KeepsInstancesApartAndServesManyThreads) {
   for (std::future<Words>& thread : threads) {
     thread = std::async(std::launch::async, [&] {
       const runtime::Device device(lowering.instance());
-      const runtime::Buffer in(device, input);
+      const runtime::Buffer in(device, input());
       const runtime::Buffer out(device, Words(4));
       runtime::Kernel(device, shader, {.buffers = {in, out}}).dispatch();
       return out.read();
     });
   }
   for (std::future<Words>& thread : threads) {
-    EXPECT_EQ(thread.get(), pair_sums);
+    EXPECT_EQ(thread.get(), pair_sums());
   }
 }
 
@@ -86,7 +91,7 @@ TEST(Layer, TellsTheMessengerWhyAShaderFailed) {
   Gpu gpu({.force_lower = clustered});
   runtime::Shader shader = pair_sum_shader();
   shader.code.pop_back();
-  EXPECT_THROW(gpu.compute(shader, input, 4), runtime::VulkanError);
+  EXPECT_THROW(gpu.compute(shader, input(), 4), runtime::VulkanError);
   EXPECT_THAT(gpu.take_messages(), ElementsAre(testing::ContainsRegex("shader [0-9a-f]{16}: ")));
 }
 

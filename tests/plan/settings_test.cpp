@@ -32,8 +32,7 @@ TEST(SettingsTable, DefaultsAreThoseOfTheStruct) {
 TEST(SettingsFile, ReadsListsAsPeopleTypeThem) {
   for (const char* text : {
            "downshift_lowering.hide=subgroup_vote,subgroup_quad",
-           "\xEF\xBB\xBF"
-           "downshift_lowering.hide = subgroup_vote,subgroup_quad\r\n",
+           "\uFEFFdownshift_lowering.hide = subgroup_vote,subgroup_quad\r\n",
            "# note\rdownshift_lowering.hide = subgroup_vote:subgroup_quad\r",
            "\tDownshift_Lowering.HIDE\t= Subgroup_Vote  SUBGROUP_QUAD # note\n",
            "downshift_lowering.hide = subgroup_vote; subgroup_quad;",
@@ -146,8 +145,8 @@ TEST(SettingsApi, TakesTheFirstEntryForThisLayer) {
   const VkBool32 yes = VK_TRUE;
   const auto entries = std::to_array<VkLayerSettingEXT>({
       {"VK_LAYER_other", "hide", VK_LAYER_SETTING_TYPE_BOOL32_EXT, 1, &yes},
-      {layer, "hide", VK_LAYER_SETTING_TYPE_STRING_EXT, 2, names.data()},
-      {layer, "hide", VK_LAYER_SETTING_TYPE_STRING_EXT, 1, names.data()},
+      {layer, "hide", VK_LAYER_SETTING_TYPE_STRING_EXT, 2, &names},
+      {layer, "hide", VK_LAYER_SETTING_TYPE_STRING_EXT, 1, &names},
       {layer, "validate", VK_LAYER_SETTING_TYPE_BOOL32_EXT, 1, &yes},
   });
   constexpr VkStructureType type = VK_STRUCTURE_TYPE_LAYER_SETTINGS_CREATE_INFO_EXT;

@@ -26,8 +26,8 @@ Handle new_handle(Driver& driver) {
 }
 
 Words words_of(const void* code, size_t size) {
-  const auto* words = static_cast<const uint32_t*>(code);
-  return {words, words + size / sizeof(uint32_t)};
+  const std::span words(static_cast<const uint32_t*>(code), size / sizeof(uint32_t));
+  return {words.begin(), words.end()};
 }
 
 Bytes identifier_of(const Words& words) {

@@ -1,7 +1,6 @@
 #include "tests/layer/mock/session.h"
 
 #include <dlfcn.h>
-#include <vulkan/vk_layer.h>
 
 #include <stdexcept>
 
@@ -24,15 +23,10 @@ VkNegotiateLayerInterface load_layer() {
   return interface;
 }
 
-const VkNegotiateLayerInterface& layer() {
-  static const VkNegotiateLayerInterface interface = load_layer();
-  return interface;
-}
-
 }  // namespace
 
 Session::Session(Driver& driver, Settings settings, uint32_t api_version)
-    : instance_{&instance_, &driver}, device_{&device_, &driver} {
+    : layer_(load_layer()), instance_{&instance_, &driver}, device_{&device_, &driver} {
   settings.try_emplace("log_file", folder_.path() / "log");
   std::vector<const char*> values;
   values.reserve(settings.size());
@@ -40,7 +34,7 @@ Session::Session(Driver& driver, Settings settings, uint32_t api_version)
   entries.reserve(settings.size());
   for (const auto& [name, value] : settings) {
     entries.push_back({downshift_layer, name.c_str(), VK_LAYER_SETTING_TYPE_STRING_EXT, 1,
-                       &values.emplace_back(value.c_str())});
+                       static_cast<const void*>(&values.emplace_back(value.c_str()))});
   }
   auto layer_settings = make<VkLayerSettingsCreateInfoEXT>();
   layer_settings.settingCount = runtime::count_of(entries);
@@ -62,7 +56,7 @@ Session::Session(Driver& driver, Settings settings, uint32_t api_version)
 Session::~Session() {
   if (has_device_) {
     auto* handle = reinterpret_cast<VkDevice>(&device_);
-    reinterpret_cast<PFN_vkDestroyDevice>(layer().pfnGetDeviceProcAddr(handle, "vkDestroyDevice"))(
+    reinterpret_cast<PFN_vkDestroyDevice>(layer_.pfnGetDeviceProcAddr(handle, "vkDestroyDevice"))(
         handle, nullptr);
   }
   reinterpret_cast<PFN_vkDestroyInstance>(instance_command("vkDestroyInstance"))(instance(),
@@ -89,11 +83,11 @@ VkDevice Session::device() {
 }
 
 PFN_vkVoidFunction Session::instance_command(const char* name) {
-  return layer().pfnGetInstanceProcAddr(instance(), name);
+  return layer_.pfnGetInstanceProcAddr(instance(), name);
 }
 
 PFN_vkVoidFunction Session::device_command(const char* name) {
-  return layer().pfnGetDeviceProcAddr(device(), name);
+  return layer_.pfnGetDeviceProcAddr(device(), name);
 }
 
 }  // namespace downshift::test::mock

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vulkan/vk_layer.h>
+
 #include <map>
 #include <string>
 
@@ -33,6 +35,7 @@ class Session {
   std::string log() const { return read_text(folder_.path() / "log"); }
 
  private:
+  VkNegotiateLayerInterface layer_;
   TemporaryFolder folder_;
   Dispatchable instance_;
   Dispatchable device_;
