@@ -39,8 +39,7 @@ TEST(SettingsFile, ReadsListsAsPeopleTypeThem) {
            "downshift_lowering.hide\u00A0=\u00A0subgroup_vote,subgroup_quad\u00A0 ",
            "downshift_lowering.hide = \"subgroup_vote, subgroup_quad\" # it's a note",
            "downshift_lowering.hide = 'subgroup_vote', 'subgroup_quad'",
-           "downshift_lowering.hide = nonsense\ndownshift_lowering.hide = subgroup_vote "
-           "subgroup_quad",
+           "downshift_lowering.hide = x\ndownshift_lowering.hide = subgroup_vote subgroup_quad",
            "khronos_validation.hide = x\ndownshift_lowering.hide = subgroup_vote,subgroup_quad",
        }) {
     const auto [settings, warnings] = parse(text);
