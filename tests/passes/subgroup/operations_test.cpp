@@ -50,12 +50,21 @@ TEST_P(Operations, MatchTheModel) {
 INSTANTIATE_TEST_SUITE_P(, Operations, testing::ValuesIn(all_routes()),
                          testing::PrintToStringParamName());
 
+// Here the widths share the work by type: wide ones at 4 lanes, narrow ones at 16.
+bool is_this_drivers_share(Type type) {
+  const Driver& driver = current_driver();
+  const std::map<uint32_t, uint32_t> lanes_by_bits = {{64, 4}, {32, 8}, {1, 8}, {16, 16}, {8, 16}};
+  return driver.family != DriverFamily::lavapipe || lanes_by_bits.at(type.bits) == driver.lanes;
+}
+
 Cases on_every_type(Cases (*cases_of)(Type, uint32_t cluster_size)) {
   Cases cases;
   for (const Type type : operand_types()) {
-    cases = std::move(cases) + cases_of(type, current_driver().lanes / 2);
+    if (is_this_drivers_share(type)) {
+      cases = std::move(cases) + cases_of(type, current_driver().lanes / 2);
+    }
   }
-  return this_drivers_share(cases);
+  return cases;
 }
 
 TEST(EveryType, InEveryReductionAndScan) {

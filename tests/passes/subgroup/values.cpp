@@ -161,6 +161,10 @@ std::vector<Type> operand_types() {
                                {floating, 16, 2},
                                {floating, 64, 2}});
   }
+  // With 16 lanes, lavapipe crashes compiling its own subgroup operations on 64-bit values.
+  if (current_driver().lanes == 16) {
+    std::erase_if(types, [](Type type) { return type.bits == 64; });
+  }
   return types;
 }
 
