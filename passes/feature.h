@@ -17,6 +17,15 @@ enum class Feature {
   subgroup_clustered,
   subgroup_quad,
   subgroup_rotate,
+  int8,
+  int16,
+  int64,
+  float16,
+  float64,
+  storage8,
+  storage16,
+  draw_parameters,
+  large_workgroups,
 };
 
 using FeatureSet = EnumSet<Feature>;
@@ -36,6 +45,15 @@ inline constexpr auto feature_names = std::to_array<NamedFeature>({
     {Feature::subgroup_clustered, "subgroup_clustered"},
     {Feature::subgroup_quad, "subgroup_quad"},
     {Feature::subgroup_rotate, "subgroup_rotate"},
+    {Feature::int8, "int8"},
+    {Feature::int16, "int16"},
+    {Feature::int64, "int64"},
+    {Feature::float16, "float16"},
+    {Feature::float64, "float64"},
+    {Feature::storage8, "storage8"},
+    {Feature::storage16, "storage16"},
+    {Feature::draw_parameters, "draw_parameters"},
+    {Feature::large_workgroups, "large_workgroups"},
 });
 
 constexpr std::string_view name_of(Feature feature) {

@@ -3,17 +3,29 @@
 #include <algorithm>
 #include <array>
 
+#include "passes/built_ins/family.h"
+#include "passes/draw_parameters/family.h"
 #include "passes/family.h"
+#include "passes/int_to_float/family.h"
 #include "passes/ir/binary.h"
 #include "passes/ir/error.h"
 #include "passes/ir/tools.h"
+#include "passes/resize/family.h"
 #include "passes/subgroup/family.h"
+#include "passes/types/family.h"
+#include "passes/uniforms/family.h"
 
 namespace downshift::passes {
 namespace {
 
 // In the order they run. A family may emit only what the target has or a later family lowers.
 constexpr std::array families = {
+    Family{int_to_float::need, int_to_float::run},
+    Family{uniforms::need, uniforms::run},
+    Family{built_ins::need, built_ins::run},
+    Family{draw_parameters::need, draw_parameters::run},
+    Family{resize::need, resize::run},
+    Family{types::need, types::run},
     Family{subgroup::need, subgroup::run},
 };
 

@@ -25,6 +25,15 @@ enum class OptIn {
   quad_broadcast_constant,
   subgroup_size_constant,
   whole_cluster_as_reduce,
+  local_id_from_index,
+  local_index_from_id,
+  global_id_from_workgroup,
+  workgroup_size_constant,
+  quad_local_ids,
+  helper_from_sample_mask,
+  device_index_zero,
+  int_to_float,
+  common_uniform_elim,
 };
 
 using OptInSet = EnumSet<OptIn>;
@@ -63,6 +72,23 @@ inline constexpr auto opt_in_passes = std::to_array<OptInPass>({
      "SubgroupSize becomes a constant where the size is fixed"},
     {OptIn::whole_cluster_as_reduce, "whole_cluster_as_reduce",
      "A cluster as wide as the subgroup becomes a plain reduction"},
+    {OptIn::local_id_from_index, "local_id_from_index",
+     "LocalInvocationId is computed from LocalInvocationIndex"},
+    {OptIn::local_index_from_id, "local_index_from_id",
+     "LocalInvocationIndex is computed from LocalInvocationId"},
+    {OptIn::global_id_from_workgroup, "global_id_from_workgroup",
+     "GlobalInvocationId is computed from the workgroup and local ids"},
+    {OptIn::workgroup_size_constant, "workgroup_size_constant",
+     "The workgroup size becomes a plain constant"},
+    {OptIn::quad_local_ids, "quad_local_ids",
+     "Each four consecutive lanes get the ids of a 2x2 tile"},
+    {OptIn::helper_from_sample_mask, "helper_from_sample_mask",
+     "HelperInvocation is computed from the sample mask"},
+    {OptIn::device_index_zero, "device_index_zero",
+     "DeviceIndex becomes zero on a device with one GPU"},
+    {OptIn::int_to_float, "int_to_float", "Integer arithmetic is done in 32-bit floats"},
+    {OptIn::common_uniform_elim, "common_uniform_elim",
+     "Each uniform or push-constant member is loaded once"},
 });
 
 constexpr std::string_view name_of(OptIn pass) {

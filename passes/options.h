@@ -33,6 +33,8 @@ struct Target {
 
   uint32_t max_workgroup_invocations = 1024;
   uint32_t max_workgroup_memory = 32768;  // In bytes.
+
+  uint32_t gpu_count = 1;  // The physical devices behind the logical one.
 };
 
 struct Options {

@@ -217,6 +217,12 @@ Change lower_arithmetic(Module& module, Feature which, const Device& device) {
   });
 }
 
+Value fold_through_moves(Builder& b, const Instruction& instruction, Device device) {
+  device.native =
+      device.native - FeatureSet{Feature::subgroup_arithmetic, Feature::subgroup_clustered};
+  return lower(b, instruction, device);
+}
+
 Change whole_clusters_to_reductions(Module& module, SizeRange sizes) {
   return rewrite(module, [&](Builder& b, Instruction& instruction) -> std::optional<Value> {
     if (feature_of(instruction) != Feature::subgroup_clustered) {
