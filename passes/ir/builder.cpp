@@ -96,7 +96,7 @@ Instruction& Builder::emit(Op opcode, Operands operands) {
 }
 
 Value Builder::construct(Type type, Values elements) {
-  if (type.is(Op::OpTypeBool, Op::OpTypeInt, Op::OpTypeFloat)) {
+  if (type.is_scalar()) {
     return elements.front();
   }
   const std::vector<Operand> operands(elements.begin(), elements.end());

@@ -33,6 +33,9 @@ class Type {
   bool is(std::same_as<spv::Op> auto... opcodes) const { return definition_->is(opcodes...); }
   bool operator==(const Type& other) const { return definition_ == other.definition_; }
 
+  bool is_scalar() const {
+    return is(spv::Op::OpTypeBool, spv::Op::OpTypeInt, spv::Op::OpTypeFloat);
+  }
   bool is_vector() const { return is(spv::Op::OpTypeVector); }
   bool is_pointer() const { return is(spv::Op::OpTypePointer); }
 

@@ -8,7 +8,7 @@ namespace downshift::ir {
 using spv::Op;
 
 Value Value::operator[](uint32_t index) const {
-  if (index == 0 && type_.is(Op::OpTypeBool, Op::OpTypeInt, Op::OpTypeFloat)) {
+  if (index == 0 && type_.is_scalar()) {
     return *this;
   }
   const Instruction& source = type_.module().definition(id_);
