@@ -15,14 +15,18 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
-set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 
 # Vulkan structs are written with designated initializers that leave the rest zero.
 add_compile_options(-Wall -Wextra -Wconversion -Wno-missing-field-initializers
                     $<$<BOOL:${DOWNSHIFT_WERROR}>:-Werror>)
+# A pNext chain is walked as one struct type and read as others.
+add_compile_options(-fPIC -fno-strict-aliasing)
+# Provisional extensions chain structs and carry shaders like any other.
+add_compile_definitions(VK_ENABLE_BETA_EXTENSIONS SPV_ENABLE_UTILITY_CODE)
 include_directories(${PROJECT_SOURCE_DIR})
+include(cmake/Precompiled.cmake)
 
 find_package(VulkanHeaders 1.4 CONFIG REQUIRED)
 find_package(SPIRV-Headers CONFIG REQUIRED)

@@ -13,7 +13,8 @@ file(RELATIVE_PATH manifest_dir ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_BINDIR}
      ${PROJECT_BINARY_DIR}/${DOWNSHIFT_MANIFEST_DIR})
 set_property(SOURCE run.cpp PROPERTY COMPILE_DEFINITIONS
   DOWNSHIFT_MANIFEST_DIR="${manifest_dir}" DOWNSHIFT_MANIFEST_NAME="${DOWNSHIFT_MANIFEST_NAME}")
-# These two instantiate large header-only libraries, and do nothing that takes time.
-set_property(SOURCE main.cpp info_json.cpp PROPERTY COMPILE_OPTIONS -O0)
+# These files instantiate large header-only libraries, and do nothing that takes time.
+target_compile_options(downshift PRIVATE -O0)
+downshift_precompile(downshift <vulkan/vulkan.h> <nlohmann/json.hpp>)
 
 install(TARGETS downshift RUNTIME DESTINATION ${CMAKE_INSTALL_BINDIR})

@@ -9,8 +9,5 @@ target_include_directories(downshift_plan SYSTEM
   PUBLIC ${CMAKE_CURRENT_BINARY_DIR}/generated
   PRIVATE ${XXHASH_INCLUDE_DIR})
 target_link_libraries(downshift_plan PUBLIC downshift_passes Vulkan::Headers)
-# Provisional extensions chain structs and carry shaders like any other.
-target_compile_definitions(downshift_plan
-  PUBLIC VK_ENABLE_BETA_EXTENSIONS DOWNSHIFT_VERSION="${PROJECT_VERSION}")
-# A pNext chain is walked as one struct type and read as others.
-target_compile_options(downshift_plan PUBLIC -fno-strict-aliasing)
+target_compile_definitions(downshift_plan PUBLIC DOWNSHIFT_VERSION="${PROJECT_VERSION}")
+downshift_precompile(downshift_plan <vulkan/vulkan.h>)

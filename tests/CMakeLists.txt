@@ -27,6 +27,7 @@ function(downshift_add_test name)
   target_link_libraries(${program} PRIVATE downshift_test_main ${arg_LIBRARIES})
   # Tests spend their time in drivers, and optimizing them would double the build.
   target_compile_options(${program} PRIVATE -O0)
+  target_precompile_headers(${program} REUSE_FROM downshift_test_support)
   set_target_properties(${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 
   if(NOT arg_DRIVERS)

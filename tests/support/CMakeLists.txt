@@ -4,6 +4,7 @@ add_library(downshift_test_support STATIC ${sources})
 target_link_libraries(downshift_test_support
   PUBLIC downshift_runtime downshift_passes GTest::gtest GTest::gmock)
 target_compile_options(downshift_test_support PRIVATE -O0)
+downshift_precompile(downshift_test_support <random> <vulkan/vulkan.h> <gmock/gmock.h>)
 # A GoogleTest from conda needs that prefix's newer C++ runtime, which it finds only at run time.
 target_link_options(downshift_test_support INTERFACE LINKER:--allow-shlib-undefined)
 set_property(SOURCE environment.cpp PROPERTY COMPILE_DEFINITIONS

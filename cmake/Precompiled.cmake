@@ -1,0 +1,10 @@
+# Most files are short, and would spend most of their time parsing the same library headers.
+#
+# downshift_precompile(<target> <header>...) compiles those headers once, with the usual ones.
+# Targets with the same options share the result through REUSE_FROM.
+function(downshift_precompile target)
+  target_precompile_headers(${target} PRIVATE
+    <algorithm> <array> <filesystem> <functional> <map> <memory> <mutex> <optional> <ranges> <set>
+    <span> <string> <unordered_map> <unordered_set> <variant> <vector> <spirv/unified1/spirv.hpp11>
+    ${ARGN})
+endfunction()
