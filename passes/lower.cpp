@@ -11,6 +11,7 @@
 #include "passes/ir/error.h"
 #include "passes/ir/tools.h"
 #include "passes/resize/family.h"
+#include "passes/resize/sizing.h"
 #include "passes/subgroup/family.h"
 #include "passes/types/family.h"
 #include "passes/uniforms/family.h"
@@ -29,19 +30,9 @@ constexpr std::array families = {
     Family{subgroup::need, subgroup::run},
 };
 
-SizeRange possible_subgroup_sizes(const ir::Header& header, const Target& target,
-                                  const Stage* stage) {
-  if (stage && stage->required_subgroup_size) {
-    return {*stage->required_subgroup_size, *stage->required_subgroup_size};
-  }
-  const bool may_vary =
-      !stage || stage->allows_varying_subgroup_size || header.version >= ir::Version::v1_6;
-  return may_vary ? target.subgroup_sizes : SizeRange{target.subgroup_size, target.subgroup_size};
-}
-
 Outcome run_families(ir::Module& module, const Options& options, const Stage* stage) {
   Lowering lowering{module, options, stage,
-                    possible_subgroup_sizes(module.header, options.target, stage)};
+                    resize::real_subgroup_sizes(module.header, options, stage)};
   for (const Family& family : families) {
     if (family.need(module.header, options) != Need::nothing) {
       family.run(lowering);

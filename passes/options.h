@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <map>
@@ -30,9 +31,18 @@ struct Target {
 
   uint32_t subgroup_size = 32;  // What a stage gets unless it asks for another or lets it vary.
   SizeRange subgroup_sizes;
+  std::vector<spv::ExecutionModel> sizable_stages;  // Those that may ask for a size in that range.
+  uint32_t max_sized_subgroups = 0;  // How many subgroups a workgroup that asks may have.
 
   uint32_t max_workgroup_invocations = 1024;
+  std::array<uint32_t, 3> max_workgroup_size = {1024, 1024, 64};
   uint32_t max_workgroup_memory = 32768;  // In bytes.
+
+  // The capabilities for indexing descriptor arrays differently from lane to lane that are enabled.
+  std::vector<spv::Capability> non_uniform_indexing;
+
+  // A CPU driver runs a subgroup as one thread, so its lanes never need to wait for each other.
+  bool lanes_run_in_lockstep = false;
 
   uint32_t gpu_count = 1;  // The physical devices behind the logical one.
 };
@@ -40,6 +50,7 @@ struct Target {
 struct Options {
   Target target;
   OptInSet opt_in;
+  std::optional<uint32_t> subgroup_size;  // What shaders must see, whatever the target has.
   bool validate = false;  // Run the SPIR-V validator on the input and on the output.
 };
 

@@ -84,9 +84,31 @@ inline constexpr Fact max_workgroup_invocations = {DOWNSHIFT_MEMBER(
 inline constexpr Fact max_workgroup_memory = {
     DOWNSHIFT_MEMBER(VkPhysicalDeviceProperties2, properties.limits.maxComputeSharedMemorySize)};
 
+inline constexpr std::array<Fact, 3> max_workgroup_size = {
+    Fact{DOWNSHIFT_MEMBER(VkPhysicalDeviceProperties2,
+                          properties.limits.maxComputeWorkGroupSize[0])},
+    Fact{DOWNSHIFT_MEMBER(VkPhysicalDeviceProperties2,
+                          properties.limits.maxComputeWorkGroupSize[1])},
+    Fact{DOWNSHIFT_MEMBER(VkPhysicalDeviceProperties2,
+                          properties.limits.maxComputeWorkGroupSize[2])}};
+inline constexpr Fact subgroup_size_control = {
+    DOWNSHIFT_MEMBER(VkPhysicalDeviceSubgroupSizeControlFeatures, subgroupSizeControl),
+    DOWNSHIFT_MEMBER(VkPhysicalDeviceVulkan13Features, subgroupSizeControl)};
+inline constexpr Fact sizable_stages = {
+    DOWNSHIFT_MEMBER(VkPhysicalDeviceSubgroupSizeControlProperties, requiredSubgroupSizeStages),
+    DOWNSHIFT_MEMBER(VkPhysicalDeviceVulkan13Properties, requiredSubgroupSizeStages)};
+inline constexpr Fact max_workgroup_subgroups = {
+    DOWNSHIFT_MEMBER(VkPhysicalDeviceSubgroupSizeControlProperties, maxComputeWorkgroupSubgroups),
+    DOWNSHIFT_MEMBER(VkPhysicalDeviceVulkan13Properties, maxComputeWorkgroupSubgroups)};
+inline constexpr Fact device_type = {
+    DOWNSHIFT_MEMBER(VkPhysicalDeviceProperties2, properties.deviceType)};
+
 inline constexpr std::array all = {
-    subgroup_size,     subgroup_stages,           subgroup_operations,  min_subgroup_size,
-    max_subgroup_size, max_workgroup_invocations, max_workgroup_memory,
+    subgroup_size,           subgroup_stages,       subgroup_operations,
+    min_subgroup_size,       max_subgroup_size,     max_workgroup_invocations,
+    max_workgroup_memory,    max_workgroup_size[0], max_workgroup_size[1],
+    max_workgroup_size[2],   subgroup_size_control, sizable_stages,
+    max_workgroup_subgroups, device_type,
 };
 
 }  // namespace facts

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "plan/feature_table.h"
+#include "plan/fingerprint.h"
 
 namespace downshift::plan {
 namespace {
@@ -66,14 +67,19 @@ passes::Target target_for(const DeviceDescription& native, Table table) {
     sizes = {std::min(size, native.get(facts::min_subgroup_size)),
              std::max(size, native.get(facts::max_subgroup_size))};
   }
+  FeatureSet features = all_features;
+  for (const FeatureRow& row : table) {
+    features = features - FeatureSet{row.feature};
+  }
   return {
-      .features = features_of(native, table),
+      .features = features | features_of(native, table),
       .has_legacy_ballot = native.has_extension(VK_EXT_SHADER_SUBGROUP_BALLOT_EXTENSION_NAME),
       .has_legacy_vote = native.has_extension(VK_EXT_SHADER_SUBGROUP_VOTE_EXTENSION_NAME),
       .subgroup_size = size,
       .subgroup_sizes = sizes,
       .max_workgroup_invocations = native.get(facts::max_workgroup_invocations),
       .max_workgroup_memory = native.get(facts::max_workgroup_memory),
+      .lanes_run_in_lockstep = native.get(facts::device_type) == VK_PHYSICAL_DEVICE_TYPE_CPU,
   };
 }
 
@@ -127,21 +133,6 @@ void withhold(const Dependent& dependent, const FeatureStatus& status, Plan& pla
                                                  std::string(name_of(status.feature)) + " is " +
                                                  std::string(name_of(status.support))});
   }
-}
-
-std::optional<Fingerprint> fingerprint_of(const passes::Options& options) {
-  // These bindings stop compiling when a struct grows, so that no option can be left out.
-  const auto& [target, opt_in, validate] = options;
-  const auto& [features, has_legacy_ballot, has_legacy_vote, size, sizes, invocations, memory] =
-      target;
-  if (features == all_features && has_legacy_ballot && has_legacy_vote && opt_in.empty()) {
-    return std::nullopt;
-  }
-  const auto values = std::to_array<uint64_t>(
-      {opt_in.bits(), features.bits(), static_cast<uint64_t>(has_legacy_ballot),
-       static_cast<uint64_t>(has_legacy_vote), size, sizes.min, sizes.max, invocations, memory});
-  return Fingerprint::of(std::as_bytes(std::span(DOWNSHIFT_VERSION)))
-      .extended(std::as_bytes(std::span(values)));
 }
 
 }  // namespace

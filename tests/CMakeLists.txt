@@ -45,10 +45,12 @@ endfunction()
 
 function(downshift_add_subfolders)
   file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
+  list(FILTER lists EXCLUDE REGEX /support/CMakeLists.txt$)
   foreach(list IN LISTS lists)
     cmake_path(GET list PARENT_PATH folder)
     add_subdirectory(${folder})
   endforeach()
 endfunction()
 
+add_subdirectory(support)
 downshift_add_subfolders()

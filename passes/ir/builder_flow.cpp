@@ -12,8 +12,10 @@ class Builder::Detour {
  public:
   explicit Detour(Builder& builder)
       : b_(builder), rest_(*builder.block_), resume_at_(builder.position_) {
-    if (resume_at_ && rest_.merge() && rest_.merge()->is(Op::OpLoopMerge)) {
-      leave_loop_header();
+    if (resume_at_ && rest_.is_loop_header()) {
+      const bool is_at_end = resume_at_ == rest_.merge() || resume_at_ == rest_.last();
+      rest_.leave_loop_header();
+      resume_at_ = is_at_end ? rest_.last() : resume_at_;
     }
     b_.move_to(rest_.split_before(resume_at_));
   }
@@ -30,34 +32,6 @@ class Builder::Detour {
   void rejoin() const { b_.move_to(rest_, resume_at_); }
 
  private:
-  // The back edge and OpLoopMerge must stay with the phis, so the rest becomes the loop's body.
-  void leave_loop_header() {
-    Instruction& loop = *rest_.merge();
-    if (resume_at_ == &loop) {
-      resume_at_ = loop.next();
-    }
-    Block& header = rest_.split_before(rest_.first_ordinary());
-    b_.move_to(header);
-    header.push_back(loop);
-    branch_to(rest_);
-
-    // A loop of one block was its own continue target. Give it a real one, at the very end.
-    if (loop.id(1) == header.id()) {
-      Instruction& back_edge = rest_.terminator();
-      Block& latch = b_.module().add_block(b_.function(), rest_.next());
-      latch.push_back(back_edge);
-      loop.operands[1] = latch.id();
-      for (Block* target : latch.successors()) {
-        target->replace_predecessor(rest_.id(), latch.id());
-      }
-      b_.move_to(rest_);
-      branch_to(latch);
-      if (resume_at_ == &back_edge) {
-        resume_at_ = rest_.last();
-      }
-    }
-  }
-
   Builder& b_;
   Block& rest_;
   Instruction* resume_at_;

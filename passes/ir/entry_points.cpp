@@ -57,6 +57,15 @@ class Claim {
   std::vector<Function*> unvisited_;
 };
 
+// Vulkan has one stage bit for the NV and EXT forms of task and mesh shaders.
+spv::ExecutionModel stage_of(spv::ExecutionModel model) {
+  using enum spv::ExecutionModel;
+  if (model == TaskNV) {
+    return TaskEXT;
+  }
+  return model == MeshNV ? MeshEXT : model;
+}
+
 }  // namespace
 
 void separate_entry_points(Module& module, const std::optional<EntryPointName>& only) {
@@ -65,7 +74,7 @@ void separate_entry_points(Module& module, const std::optional<EntryPointName>& 
   }
   if (only) {
     std::erase_if(module.entry_points, [&](const EntryPoint& entry_point) {
-      return entry_point.model != only->model || entry_point.name != only->name;
+      return stage_of(entry_point.model) != stage_of(only->model) || entry_point.name != only->name;
     });
     if (module.entry_points.empty()) {
       throw Error(std::string("it has no ") + spv::ExecutionModelToString(only->model) +

@@ -63,6 +63,40 @@ Instruction& Block::insert_before(Instruction* position, Instruction& instructio
   return instructions_.insert_before(position, instruction);
 }
 
+void Block::move_to(Function& function) {
+  function_->blocks.remove(*this);
+  function_ = &function;
+  function.blocks.push_back(*this);
+}
+
+bool Block::is_loop_header() const {
+  return merge() && merge()->is(Op::OpLoopMerge);
+}
+
+Block& Block::leave_loop_header() {
+  Module& module = function_->module();
+  const auto add_branch = [&](Block& from, const Block& to) {
+    from.push_back(module.make(Op::OpBranch, Id::none, Id::none, {to.id()}));
+  };
+
+  Instruction& loop = *merge();
+  Block& header = split_before(first_ordinary());
+  header.push_back(loop);
+  add_branch(header, *this);
+
+  // A loop of one block was its own continue target. It gets a real one, at the very end.
+  if (loop.id(1) == header.id()) {
+    Block& latch = module.add_block(*function_, next());
+    latch.push_back(terminator());
+    loop.operands[1] = latch.id();
+    for (const Block* target : latch.successors()) {
+      target->replace_predecessor(id(), latch.id());
+    }
+    add_branch(*this, latch);
+  }
+  return header;
+}
+
 void Block::replace_predecessor(Id old_label, Id new_label) const {
   const Instruction* end = first_ordinary();
   for (Instruction* phi = first(); phi != end; phi = phi->next()) {

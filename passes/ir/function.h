@@ -31,6 +31,14 @@ class Block : public ListNode<Block> {
   Instruction& insert_before(Instruction* position, Instruction& instruction);
   Instruction& push_back(Instruction& instruction) { return insert_before(nullptr, instruction); }
 
+  // Moves this block to the end of another function.
+  void move_to(Function& function);
+
+  // Leaves a loop header with nothing but its phis and its OpLoopMerge, which must stay together,
+  // and returns it. This block keeps the rest, as the start of the loop's body.
+  Block& leave_loop_header();
+  bool is_loop_header() const;
+
   // Updates the phis, for a branch to this block that has moved to another one.
   void replace_predecessor(Id old_label, Id new_label) const;
 

@@ -7,13 +7,109 @@
 namespace downshift::ir {
 namespace {
 
+using spv::Op;
+using Words = std::span<const uint32_t>;
+
 constexpr size_t fixed_words = 5;
 constexpr uint32_t byte_swapped_magic = 0x03022307;
 
-std::string text_of(std::span<const uint32_t> words) {
+std::string text_of(Words words) {
   const std::string_view bytes(reinterpret_cast<const char*>(words.data()), words.size_bytes());
   return std::string(bytes.substr(0, bytes.find('\0')));
 }
+
+// Steps through the declarations by their lengths, without parsing them.
+class Scan {
+ public:
+  Scan(Words words, Header& header) : words_(words), header_(header), outline_(header.outline) {}
+
+  void run() {
+    for (Words rest = words_; !rest.empty();) {
+      const auto opcode = static_cast<Op>(rest[0] & spv::OpCodeMask);
+      const size_t length = rest[0] >> spv::WordCountShift;
+      if (length == 0 || length > rest.size()) {
+        throw Error(std::string("an ") + spv::OpToString(opcode) + " is cut short");
+      }
+      if (opcode == Op::OpFunction) {
+        break;
+      }
+      note(opcode, rest.subspan(1, length - 1));
+      rest = rest.subspan(length);
+    }
+    outline_.has_specialized_workgroup |= !std::ranges::all_of(
+        size_ids_, [&](const SizeId& size) { return widen_to_constant(size); });
+  }
+
+ private:
+  struct SizeId {
+    size_t axis;
+    uint32_t id;
+  };
+
+  void note(Op opcode, Words operands) {
+    if (opcode == Op::OpCapability && !operands.empty()) {
+      header_.capabilities.push_back(static_cast<spv::Capability>(operands[0]));
+    } else if (opcode == Op::OpExtension) {
+      header_.extensions.push_back(text_of(operands));
+    } else if (opcode == Op::OpEntryPoint && !operands.empty()) {
+      ++outline_.entry_points;
+      outline_.has_compute_entry_point |= is(operands[0], spv::ExecutionModel::GLCompute);
+    } else if (operands.size() == 3) {
+      note_decoration_or_constant(opcode, operands);
+    } else if (operands.size() == 5) {
+      note_size(opcode, operands);
+    }
+  }
+
+  void note_decoration_or_constant(Op opcode, Words operands) {
+    if (opcode == Op::OpConstant && outline_.has_compute_entry_point) {
+      constants_.push_back(operands.subspan(1));
+    } else if (opcode == Op::OpDecorate && is(operands[1], spv::Decoration::SpecId)) {
+      outline_.has_specialization = true;
+    } else if (opcode == Op::OpDecorate && is(operands[1], spv::Decoration::BuiltIn) &&
+               is(operands[2], spv::BuiltIn::WorkgroupSize)) {
+      size_constant_ = operands[0];
+    }
+  }
+
+  // All three ways to give a size have two operands before it.
+  void note_size(Op opcode, Words operands) {
+    const bool has_literals =
+        opcode == Op::OpExecutionMode && is(operands[1], spv::ExecutionMode::LocalSize);
+    const bool has_ids =
+        (opcode == Op::OpExecutionModeId && is(operands[1], spv::ExecutionMode::LocalSizeId)) ||
+        ((opcode == Op::OpConstantComposite || opcode == Op::OpSpecConstantComposite) &&
+         operands[1] == size_constant_);
+    for (size_t axis = 0; axis < 3; ++axis) {
+      if (has_literals) {
+        widen(axis, operands[2 + axis]);
+      } else if (has_ids) {
+        size_ids_.push_back({axis, operands[2 + axis]});
+      }
+    }
+  }
+
+  bool widen_to_constant(const SizeId& size) {
+    const auto found = std::ranges::find(constants_, size.id, &Words::front);
+    if (found != constants_.end()) {
+      widen(size.axis, found->back());
+    }
+    return found != constants_.end();
+  }
+
+  void widen(size_t axis, uint32_t length) {
+    outline_.workgroup.at(axis) = std::max(outline_.workgroup.at(axis), length);
+  }
+
+  static bool is(uint32_t word, auto enumerant) { return word == static_cast<uint32_t>(enumerant); }
+
+  Words words_;
+  Header& header_;
+  Outline& outline_;
+  uint32_t size_constant_ = 0;
+  std::vector<SizeId> size_ids_;
+  std::vector<Words> constants_;  // Each an id and its value.
+};
 
 }  // namespace
 
@@ -57,22 +153,7 @@ Header read_header(std::span<const uint32_t> words) {
   }
 
   Header header{.version = Version{words[1]}, .generator = words[2], .id_bound = words[3]};
-  for (auto rest = words.subspan(fixed_words); !rest.empty();) {
-    const auto opcode = static_cast<spv::Op>(rest[0] & spv::OpCodeMask);
-    const size_t length = rest[0] >> spv::WordCountShift;
-    if (opcode != spv::Op::OpCapability && opcode != spv::Op::OpExtension) {
-      break;
-    }
-    if (length < 2 || length > rest.size()) {
-      throw Error(std::string("an ") + spv::OpToString(opcode) + " is cut short");
-    }
-    if (opcode == spv::Op::OpCapability) {
-      header.capabilities.push_back(static_cast<spv::Capability>(rest[1]));
-    } else {
-      header.extensions.push_back(text_of(rest.subspan(1, length - 1)));
-    }
-    rest = rest.subspan(length);
-  }
+  Scan(words.subspan(fixed_words), header).run();
   return header;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <span>
 #include <spirv/unified1/spirv.hpp11>
@@ -17,6 +18,15 @@ enum class Version : uint32_t {
   v1_6 = 0x10600,
 };
 
+// What the declarations say about how the module will be launched.
+struct Outline {
+  uint32_t entry_points = 0;
+  bool has_compute_entry_point = false;
+  bool has_specialization = false;
+  bool has_specialized_workgroup = false;
+  std::array<uint32_t, 3> workgroup = {1, 1, 1};  // Holds any that is not specialized.
+};
+
 // The start of a module. It is cheap to read, and enough to tell that most modules need nothing.
 struct Header {
   Version version = Version::v1_3;
@@ -24,6 +34,7 @@ struct Header {
   uint32_t id_bound = 1;
   std::vector<spv::Capability> capabilities;
   std::vector<std::string> extensions;
+  Outline outline;  // Of the module as it was read.
 
   bool declares(spv::Capability capability) const;
   bool declares(std::string_view extension) const;

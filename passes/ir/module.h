@@ -96,6 +96,8 @@ class Module {
   // The id of a helper, or Id::none for the caller to fill in. Functions are not shared between
   // entry points, and are overloaded by `signature`, the type of their parameters.
   Id& helper(const HelperName& name, const EntryPoint* owner = nullptr, Id signature = Id::none);
+  // Call when the helpers so far no longer do what their names say.
+  void forget_helpers() { helpers_.clear(); }
 
  private:
   friend class Decorations;

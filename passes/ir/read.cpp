@@ -219,10 +219,15 @@ class Reader {
 
 }  // namespace
 
-std::unique_ptr<Module> read(std::span<const uint32_t> words,
-                             const std::optional<EntryPointName>& only) {
+std::unique_ptr<Module> read_library(std::span<const uint32_t> words) {
   auto module = std::make_unique<Module>(read_header(words), words.size());
   Reader(*module).parse(words);
+  return module;
+}
+
+std::unique_ptr<Module> read(std::span<const uint32_t> words,
+                             const std::optional<EntryPointName>& only) {
+  auto module = read_library(words);
   separate_entry_points(*module, only);
   return module;
 }

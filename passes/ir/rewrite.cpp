@@ -12,10 +12,25 @@ namespace {
 
 using spv::Op;
 
-bool is_debug_info(const Module& module, const Instruction& instruction) {
-  return instruction.is(Op::OpExtInst) &&
-         module.definition(instruction.id(0)).string(0).starts_with("NonSemantic.Shader.DebugInfo");
-}
+struct Substitution {
+  const Replacements& replacements;
+
+  void operator()(Id& id) const {
+    if (const auto found = replacements.find(id); found != replacements.end()) {
+      id = found->second;
+    }
+  }
+  void operator()(Operand& operand) const {
+    if (Id id = operand.id(); operand.is_id()) {
+      (*this)(id);
+      operand = id;
+    }
+  }
+  void operator()(Instruction& instruction) const {
+    (*this)(instruction.type);
+    std::ranges::for_each(instruction.operands, *this);
+  }
+};
 
 // "file:line", if `instruction` is either kind of line marker.
 std::optional<std::string> place_marked_by(Module& module, const Instruction& instruction) {
@@ -34,6 +49,11 @@ std::optional<std::string> place_marked_by(Module& module, const Instruction& in
 
 }  // namespace
 
+bool is_debug_info(const Module& module, const Instruction& instruction) {
+  return instruction.is(Op::OpExtInst) &&
+         module.definition(instruction.id(0)).string(0).starts_with("NonSemantic.Shader.DebugInfo");
+}
+
 void replace(Instruction& instruction, Value value, Id first_new_id) {
   Module& module = value.type().module();
   value = bitcast(value, Type(module, instruction.type));  // Signedness may differ.
@@ -50,37 +70,27 @@ void replace(Instruction& instruction, Value value, Id first_new_id) {
   }
 }
 
-void substitute(Module& module, const std::unordered_map<Id, Id>& replacements) {
-  const auto replaced = [&](Id id) {
-    const auto found = replacements.find(id);
-    return found == replacements.end() ? id : found->second;
-  };
-  const auto update = [&](std::span<Operand> operands) {
-    for (Operand& operand : operands) {
-      if (operand.is_id()) {
-        operand = replaced(operand.id());
-      }
-    }
-  };
-  const auto update_instruction = [&](Instruction& instruction) {
-    instruction.type = replaced(instruction.type);
-    update(instruction.operands);
-  };
+void substitute(Function& function, const Replacements& replacements) {
+  const Substitution update{replacements};
+  std::ranges::for_each(function.head, update);
+  for_each_instruction(function, update);
+}
 
+void substitute(Module& module, const Replacements& replacements) {
+  const Substitution update{replacements};
   for (EntryPoint& entry_point : module.entry_points) {
-    std::ranges::transform(entry_point.interface, entry_point.interface.begin(), replaced);
-    std::ranges::sort(entry_point.interface);
-    entry_point.interface.erase(std::ranges::unique(entry_point.interface).begin(),
-                                entry_point.interface.end());
+    std::vector<Id>& interface = entry_point.interface;
+    std::ranges::for_each(interface, update);
+    std::ranges::sort(interface);
+    interface.erase(std::ranges::unique(interface).begin(), interface.end());
     for (ExecutionMode& mode : entry_point.modes) {
-      update(mode.operands);
+      std::ranges::for_each(mode.operands, update);
     }
   }
-  std::ranges::for_each(module.globals, update_instruction);
-  std::ranges::for_each(module.trailer, update_instruction);
+  std::ranges::for_each(module.globals, update);
+  std::ranges::for_each(module.trailer, update);
   for (Function& function : module.functions) {
-    std::ranges::for_each(function.head, update_instruction);
-    for_each_instruction(function, update_instruction);
+    substitute(function, replacements);
   }
   module.forget_interned();
 }

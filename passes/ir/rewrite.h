@@ -37,7 +37,12 @@ Change rewrite(Module& module, const Lower& lower) {
 }
 
 // Replaces each use of a key by its value, everywhere but in names and decorations.
-void substitute(Module& module, const std::unordered_map<Id, Id>& replacements);
+using Replacements = std::unordered_map<Id, Id>;
+void substitute(Module& module, const Replacements& replacements);
+void substitute(Function& function, const Replacements& replacements);
+
+// Whether `instruction` belongs to the non-semantic set of shader debug information.
+bool is_debug_info(const Module& module, const Instruction& instruction);
 
 // Removes global variables or constants that no code uses, and makes debug information forget them.
 void remove_globals(Module& module, std::span<Instruction* const> globals);

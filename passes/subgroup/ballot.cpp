@@ -111,6 +111,16 @@ Change lower_ballot_reader(Module& module, Op opcode, SizeRange sizes) {
   });
 }
 
+Change lower_lane_masks(Module& module, SizeRange sizes) {
+  Change change = lower_mask_built_ins(module, sizes);
+  for (Op reader : {Op::OpGroupNonUniformBallotBitExtract, Op::OpGroupNonUniformBallotBitCount,
+                    Op::OpGroupNonUniformBallotFindLSB, Op::OpGroupNonUniformBallotFindMSB,
+                    Op::OpGroupNonUniformInverseBallot}) {
+    change |= lower_ballot_reader(module, reader, sizes);
+  }
+  return change;
+}
+
 Change lower_mask_built_ins(Module& module, SizeRange sizes) {
   Change change = Change::unchanged;
   for (BuiltIn built_in : mask_built_ins) {

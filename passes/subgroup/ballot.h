@@ -17,6 +17,9 @@ Change lower_ballots(Module& module, const Device& device);
 //   subgroupBallotBitCount(m)  =>  bitCount(m.x & (1 << size) - 1)
 Change lower_ballot_reader(Module& module, Op opcode, SizeRange sizes);
 
+// All five, and the mask built-ins.
+Change lower_lane_masks(Module& module, SizeRange sizes);
+
 //   gl_SubgroupLtMask  =>  uvec4((1 << lane) - 1, 0, 0, 0), and so on for the other four
 Change lower_mask_built_ins(Module& module, SizeRange sizes);
 bool declares_mask_built_in(Module& module);

@@ -98,20 +98,19 @@ void run_passes(Lowering& l, const Device& device) {
   l.run(OptIn::elect_from_ballot, elect_to_ballot, sizes);
 
   l.run(OptIn::quad_broadcast_constant, quad_broadcast_to_constants);
-  l.run(Feature::subgroup_quad, quad_to_shuffle);
-  l.run(Feature::subgroup_rotate, rotate_to_shuffle, sizes);
-  l.run(Feature::subgroup_shuffle_relative, relative_to_shuffle, sizes);
+  for (Feature moves : {Feature::subgroup_quad, Feature::subgroup_rotate,
+                        Feature::subgroup_shuffle_relative, Feature::subgroup_shuffle}) {
+    l.run(moves, permutations_to_shuffles, moves, sizes);
+  }
   l.run(Feature::subgroup_ballot, lower_broadcasts, device);
-  l.run(OptIn::shuffle_xor_indexed, xor_to_shuffle);
-  l.run(Feature::subgroup_shuffle, xor_to_shuffle);
+  l.run(OptIn::shuffle_xor_indexed, permutations_to_shuffles, Feature::subgroup_shuffle, sizes);
   l.run(Feature::subgroup_shuffle, lower_shuffles, device);
 
   l.run(OptIn::masks_from_lane, lower_mask_built_ins, sizes);
-  l.run(Feature::subgroup_ballot, lower_mask_built_ins, sizes);
   for (const BallotReader& reader : ballot_readers) {
     l.run(reader.pass, lower_ballot_reader, reader.opcode, sizes);
-    l.run(Feature::subgroup_ballot, lower_ballot_reader, reader.opcode, sizes);
   }
+  l.run(Feature::subgroup_ballot, lower_lane_masks, sizes);
   l.run(Feature::subgroup_ballot, lower_ballots, device);
 
   // Last, so that they also apply to what the others emit.
@@ -155,6 +154,7 @@ void run(Lowering& lowering) {
   const uint32_t scratch_size = reserved_workgroup_memory(target);
   run_passes(lowering, {.native = target.features,
                         .sizes = lowering.subgroup_sizes,
+                        .lanes_run_in_lockstep = target.lanes_run_in_lockstep,
                         .scratch_offset = target.max_workgroup_memory - scratch_size,
                         .scratch_size = scratch_size});
 

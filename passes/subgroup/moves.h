@@ -13,10 +13,10 @@ Change lower_broadcasts(Module& module, const Device& device);
 
 // For a device without the shuffle class. By its MoveRoute, subgroupShuffle(x, i) becomes
 //
-//   relative shuffles   i < lane ? subgroupShuffleUp(x, lane - i) : subgroupShuffleDown(x, i -
-//   lane) broadcasts          i == 0 ? subgroupBroadcast(x, 0) : i == 1 ? subgroupBroadcast(x, 1) :
-//   ... reductions          the same, each broadcast being a reduction as above workgroup memory
-//   scratch[lane] = x; barrier; scratch[i]
+//   relative shuffles   i < lane ? shuffleUp(x, lane - i) : shuffleDown(x, i - lane)
+//   broadcasts          i == 0 ? subgroupBroadcast(x, 0) : i == 1 ? subgroupBroadcast(x, 1) : ...
+//   reductions          the same, each broadcast being a reduction as above
+//   workgroup memory    scratch[lane] = x; barrier; scratch[i]
 Change lower_shuffles(Module& module, const Device& device);
 
 }  // namespace downshift::passes::subgroup

@@ -5,60 +5,47 @@
 namespace downshift::passes::subgroup {
 namespace {
 
-// Turns each instruction that `matches` into a shuffle from `source(b, instruction, lane)`.
-template <typename Matches, typename Source>
-Change to_shuffle(Module& module, const Matches& matches, const Source& source) {
-  return rewrite(module, [&](Builder& b, Instruction& instruction) -> std::optional<Value> {
-    if (!matches(instruction)) {
-      return std::nullopt;
-    }
-    return shuffle(subject_of(b, instruction), source(b, instruction, lane_id(b)));
-  });
-}
-
-auto of_class(Feature feature) {
-  return [=](const Instruction& instruction) { return feature_of(instruction) == feature; };
+Value rotated(const Instruction& rotate, Value lane, Value delta, SizeRange sizes) {
+  Builder& b = lane.builder();
+  const Value moved = lane + delta;
+  const std::optional<Value> cluster = cluster_size_of(b, rotate);
+  if (!cluster) {
+    return moved & (subgroup_size(b, sizes) - 1);
+  }
+  const Value within = moved & (*cluster - 1);
+  return (lane & -*cluster) | within;
 }
 
 }  // namespace
 
-Change rotate_to_shuffle(Module& module, SizeRange sizes) {
-  return to_shuffle(module, of_class(Feature::subgroup_rotate),
-                    [&](Builder& b, const Instruction& rotate, Value lane) {
-                      const Value moved = lane + selector_of(b, rotate);
-                      const std::optional<Value> cluster = cluster_size_of(b, rotate);
-                      if (!cluster) {
-                        return moved & (subgroup_size(b, sizes) - 1);
-                      }
-                      const Value within = moved & (*cluster - 1);
-                      return (lane & -*cluster) | within;
-                    });
+Value source_lane(const Instruction& move, Value lane, SizeRange sizes) {
+  const Value selector = selector_of(lane.builder(), move);
+  switch (move.opcode) {
+    case Op::OpGroupNonUniformShuffleXor:
+      return lane ^ selector;
+    // Past either end any value will do, but drivers like the index in range.
+    case Op::OpGroupNonUniformShuffleUp:
+      return (lane - selector) & (sizes.max - 1);
+    case Op::OpGroupNonUniformShuffleDown:
+      return (lane + selector) & (sizes.max - 1);
+    case Op::OpGroupNonUniformRotateKHR:
+      return rotated(move, lane, selector, sizes);
+    case Op::OpGroupNonUniformQuadBroadcast:
+      return (lane & ~3U) | selector;
+    case Op::OpGroupNonUniformQuadSwap:
+      return lane ^ (selector + 1);  // Horizontal, vertical and diagonal are 0, 1 and 2.
+    default:
+      return selector;
+  }
 }
 
-Change relative_to_shuffle(Module& module, SizeRange sizes) {
-  return to_shuffle(module, of_class(Feature::subgroup_shuffle_relative),
-                    [&](Builder& b, const Instruction& move, Value lane) {
-                      const Value delta = selector_of(b, move);
-                      const bool is_up = move.is(Op::OpGroupNonUniformShuffleUp);
-                      // Past either end any value will do, but drivers like the index in range.
-                      return (is_up ? lane - delta : lane + delta) & (sizes.max - 1);
-                    });
-}
-
-Change xor_to_shuffle(Module& module) {
-  return to_shuffle(
-      module, [](const Instruction& move) { return move.is(Op::OpGroupNonUniformShuffleXor); },
-      [](Builder& b, const Instruction& move, Value lane) { return lane ^ selector_of(b, move); });
-}
-
-Change quad_to_shuffle(Module& module) {
-  return to_shuffle(module, of_class(Feature::subgroup_quad),
-                    [](Builder& b, const Instruction& move, Value lane) {
-                      const Value selector = selector_of(b, move);
-                      // Horizontal, vertical and diagonal are 0, 1 and 2, and flip bits 1, 2 and 3.
-                      return move.is(Op::OpGroupNonUniformQuadSwap) ? lane ^ (selector + 1)
-                                                                    : (lane & ~3U) | selector;
-                    });
+Change permutations_to_shuffles(Module& module, Feature which, SizeRange sizes) {
+  return rewrite(module, [&](Builder& b, Instruction& move) -> std::optional<Value> {
+    if (move.is(Op::OpGroupNonUniformShuffle) || !is_move(move) || feature_of(move) != which) {
+      return std::nullopt;
+    }
+    return shuffle(subject_of(b, move), source_lane(move, lane_id(b), sizes));
+  });
 }
 
 Change quad_broadcast_to_constants(Module& module) {

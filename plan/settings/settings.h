@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -21,6 +22,7 @@ struct Settings {
   FeatureSet force_lower;
   FeatureSet hide;
   OptInSet passes;
+  std::optional<uint32_t> subgroup_size;
   bool validate = false;
   LogLevel log_level = LogLevel::warning;
   std::string log_file;

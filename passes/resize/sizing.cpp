@@ -1,0 +1,60 @@
+#include "passes/resize/sizing.h"
+
+#include <algorithm>
+
+#include "passes/subgroup/capabilities.h"
+
+namespace downshift::passes::resize {
+
+bool fits(const std::array<uint32_t, 3>& workgroup, const Target& target) {
+  return std::ranges::equal(workgroup, target.max_workgroup_size, std::less_equal()) &&
+         uint64_t{workgroup[0]} * workgroup[1] * workgroup[2] <= target.max_workgroup_invocations;
+}
+
+bool may_be_too_large(const ir::Header& header, const Target& target) {
+  const ir::Outline& outline = header.outline;
+  return !target.features.contains(Feature::large_workgroups) && outline.has_compute_entry_point &&
+         (outline.has_specialized_workgroup || !fits(outline.workgroup, target));
+}
+
+Stage stage_for_driver(const ir::Header& header, const Options& options, Stage stage) {
+  const Target& target = options.target;
+  const SizeRange sizes = target.subgroup_sizes;
+  const bool is_coarsened =
+      stage.model == spv::ExecutionModel::GLCompute && may_be_too_large(header, target);
+  if (!options.subgroup_size && (!is_coarsened || stage.required_subgroup_size)) {
+    return stage;
+  }
+
+  // What the application asked for was about the presented size, and the passes see to that.
+  const uint32_t wanted = options.subgroup_size.value_or(target.subgroup_size);
+  stage.required_subgroup_size.reset();
+  stage.allows_varying_subgroup_size = false;
+  const bool can_ask =
+      std::ranges::find(target.sizable_stages, stage.model) != target.sizable_stages.end();
+  if (subgroup::declares_subgroups(header) && can_ask && !sizes.is_fixed()) {
+    stage.required_subgroup_size = std::clamp(wanted, sizes.min, sizes.max);
+  }
+
+  // The flag obliges the workgroup's width to be a multiple of the real size.
+  const uint32_t widest = stage.required_subgroup_size.value_or(sizes.max);
+  stage.requires_full_subgroups &= widest <= wanted;
+  return stage;
+}
+
+SizeRange real_subgroup_sizes(const ir::Header& header, const Options& options,
+                              const Stage* stage) {
+  const Target& target = options.target;
+  if (!stage) {
+    return target.subgroup_sizes;
+  }
+  const Stage real = stage_for_driver(header, options, *stage);
+  if (!real.required_subgroup_size &&
+      (real.allows_varying_subgroup_size || header.version >= ir::Version::v1_6)) {
+    return target.subgroup_sizes;
+  }
+  const uint32_t size = real.required_subgroup_size.value_or(target.subgroup_size);
+  return {size, size};
+}
+
+}  // namespace downshift::passes::resize

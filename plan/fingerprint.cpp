@@ -1,0 +1,57 @@
+#include "plan/fingerprint.h"
+
+#include <span>
+#include <vector>
+
+namespace downshift::plan {
+namespace {
+
+class Values {
+ public:
+  template <typename... Each>
+  void add(const Each&... each) {
+    (add_one(each), ...);
+  }
+
+  std::span<const std::byte> bytes() const { return std::as_bytes(std::span(values_)); }
+
+ private:
+  template <typename Value>
+  void add_one(const Value& value) {
+    if constexpr (requires { value.bits(); }) {
+      values_.push_back(value.bits());
+    } else if constexpr (requires { value.size(); }) {
+      values_.push_back(value.size());
+      for (const auto& element : value) {
+        add_one(element);
+      }
+    } else {
+      values_.push_back(static_cast<uint64_t>(value));
+    }
+  }
+
+  std::vector<uint64_t> values_;
+};
+
+}  // namespace
+
+std::optional<Fingerprint> fingerprint_of(const passes::Options& options) {
+  // These bindings stop compiling when a struct grows, so that no option can be left out.
+  const auto& [target, opt_in, subgroup_size, validate] = options;
+  const auto& [features, has_legacy_ballot, has_legacy_vote, size, sizes, sizable_stages,
+               max_sized_subgroups, invocations, workgroup_size, memory, non_uniform_indexing,
+               lanes_run_in_lockstep, gpu_count] = target;
+  if (features == all_features && has_legacy_ballot && has_legacy_vote && opt_in.empty() &&
+      !subgroup_size) {
+    return std::nullopt;
+  }
+
+  Values values;
+  values.add(opt_in, subgroup_size.value_or(0));
+  values.add(features, has_legacy_ballot, has_legacy_vote, size, sizes.min, sizes.max,
+             sizable_stages, max_sized_subgroups, invocations, workgroup_size, memory,
+             non_uniform_indexing, lanes_run_in_lockstep, gpu_count);
+  return Fingerprint::of(std::as_bytes(std::span(DOWNSHIFT_VERSION))).extended(values.bytes());
+}
+
+}  // namespace downshift::plan
