@@ -1,0 +1,87 @@
+#include "passes/types/emulation.h"
+
+#include <algorithm>
+
+#include "passes/types/capabilities.h"
+
+namespace downshift::passes::types {
+namespace {
+
+// Neither of the two that SPIR-V knows.
+constexpr auto storage_unit_signedness = ir::Literal{2};
+
+}  // namespace
+
+std::optional<Feature> arithmetic_feature(Type type) {
+  const Type scalar = (type.is(Op::OpTypeMatrix) ? type.element() : type).scalar();
+  // A float with a second operand has another encoding, such as bfloat16.
+  const bool is_float = scalar.is(Op::OpTypeFloat) && scalar.definition().operands.size() == 1;
+  if (!is_float && (!scalar.is(Op::OpTypeInt) || is_storage_unit(scalar))) {
+    return std::nullopt;
+  }
+  switch (scalar.width()) {
+    case 8:
+      return is_float ? std::nullopt : std::optional(Feature::int8);
+    case 16:
+      return is_float ? Feature::float16 : Feature::int16;
+    case 64:
+      return is_float ? Feature::float64 : Feature::int64;
+    default:
+      return std::nullopt;
+  }
+}
+
+Emulation::Emulation(const ir::Header& header, FeatureSet native)
+    : widens_interface_(
+          header.declares(spv::Capability::StorageInputOutput16) &&
+          !native.contains_all({Feature::int16, Feature::float16, Feature::storage16})) {
+  const FeatureSet declared = declared_features(header);
+  missing_ = declared - native;
+  native_storage_ = declared & native & FeatureSet{Feature::storage8, Feature::storage16};
+
+  // A type that is only stored and converted needs no more than its storage feature.
+  if (native_storage_.contains(Feature::storage8)) {
+    only_stored_ = FeatureSet{Feature::int8} - declared;
+  }
+  if (native_storage_.contains(Feature::storage16) && !widens_interface_) {
+    only_stored_ = only_stored_ | (FeatureSet{Feature::int16, Feature::float16} - declared);
+  }
+  covered_ = arithmetic_features - (declared & native) - only_stored_;
+}
+
+bool Emulation::covers(Type type) const {
+  const std::optional<Feature> feature = arithmetic_feature(type);
+  return feature && covers(*feature);
+}
+
+bool Emulation::touches(Module& module, const Instruction& instruction, Feature feature) const {
+  const auto matches = [&](Id type) {
+    return type != Id::none && arithmetic_feature(Type(module, type)) == feature;
+  };
+  return covers(feature) && (matches(instruction.type) ||
+                             std::ranges::any_of(instruction.operands, [&](ir::Operand operand) {
+                               return operand.is_id() &&
+                                      matches(module.definition(operand.id()).type);
+                             }));
+}
+
+bool Emulation::has_native_storage(uint32_t width) const {
+  return native_storage_.contains(width == 8 ? Feature::storage8 : Feature::storage16);
+}
+
+bool Emulation::only_stores(Type type) const {
+  const std::optional<Feature> feature = arithmetic_feature(type);
+  return feature && only_stored_.contains(*feature);
+}
+
+Type storage_unit(Module& module, uint32_t width) {
+  return {module,
+          module.intern(Op::OpTypeInt, Id::none, {ir::Literal{width}, storage_unit_signedness})};
+}
+
+bool is_storage_unit(Type type) {
+  return type.is(Op::OpTypeInt) &&
+         type.definition().literal<ir::Literal>(1) == storage_unit_signedness;
+}
+
+}  // namespace downshift::passes::types

@@ -1,0 +1,57 @@
+#pragma once
+
+#include "passes/feature.h"
+#include "passes/ir/rewrite.h"
+
+namespace downshift::passes::types {
+
+using ir::Builder;
+using ir::Change;
+using ir::Id;
+using ir::Instruction;
+using ir::Module;
+using ir::Type;
+using ir::Value;
+using ir::Values;
+using spv::Op;
+
+// The feature that arithmetic on a scalar, vector or matrix takes. Other types have none.
+std::optional<Feature> arithmetic_feature(Type type);
+
+// Which number types one module loses. That is those the target lacks, and also those the module
+// does not ask for, so a pass may compute in any type: it is either enabled or lowered later.
+class Emulation {
+ public:
+  Emulation(const ir::Header& header, FeatureSet native);
+
+  // The features that the module asks for and the target lacks.
+  FeatureSet missing() const { return missing_; }
+
+  bool covers(Feature feature) const { return covered_.contains(feature); }
+  // Whether `type` is a scalar, vector or matrix of emulated numbers.
+  bool covers(Type type) const;
+  // Whether the result or an operand of `instruction` is of a type of `feature`, which is emulated.
+  bool touches(Module& module, const Instruction& instruction, Feature feature) const;
+
+  // Whether buffers can still be accessed in units of 8 or 16 bits.
+  bool has_native_storage(uint32_t width) const;
+  // Whether `type` stays, but only to be loaded, stored and converted.
+  bool only_stores(Type type) const;
+  // Whether 16-bit stage inputs and outputs become 32-bit ones. The stages of a pipeline must
+  // agree on that, so it does not depend on which 16-bit types a module uses.
+  bool widens_interface() const { return widens_interface_; }
+
+ private:
+  FeatureSet missing_;
+  FeatureSet covered_;
+  FeatureSet native_storage_;
+  FeatureSet only_stored_;
+  bool widens_interface_;
+};
+
+// An unsigned integer of 8 or 16 bits that is only loaded, stored and converted, as native narrow
+// storage allows. It is never emulated, and differs from the plain type until retype() has run.
+Type storage_unit(Module& module, uint32_t width);
+bool is_storage_unit(Type type);
+
+}  // namespace downshift::passes::types
