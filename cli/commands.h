@@ -6,20 +6,26 @@
 #include "plan/settings/sources.h"
 
 // The subcommands. Each is given the settings on its command line, throws plan::SettingError for
-// one that is invalid, and throws std::runtime_error if it fails.
+// misuse, and throws std::runtime_error if it fails.
 namespace downshift::cli {
 
-[[noreturn]] void run(const plan::Source& options, const std::vector<std::string>& program);
+// A program and its arguments.
+using Program = std::vector<std::string>;
+
+[[noreturn]] void run(const plan::Source& options, const Program& program);
 
 enum class Format { text, json };
 
 void info(const plan::Source& options, Format format);
 
-struct LowerPaths {
+struct LowerRequest {
   std::string input;
   std::string output;
+  // Empty to match any.
+  std::string entry_point;
+  std::string stage;
 };
 
-void lower(const plan::Source& options, const LowerPaths& paths);
+void lower(const plan::Source& options, const LowerRequest& request);
 
 }  // namespace downshift::cli

@@ -1,41 +1,51 @@
 // `downshift lower`: rewrites one file, without a driver.
 
 #include <array>
-#include <cstring>
 #include <stdexcept>
 
 #include "cli/commands.h"
+#include "passes/ir/error.h"
+#include "passes/ir/header.h"
 #include "plan/plan.h"
 #include "plan/rewriter.h"
+#include "plan/shader_summary.h"
 
 namespace downshift::cli {
 namespace {
 
-std::vector<uint32_t> read_spirv(const std::string& path) {
-  const std::string bytes = plan::read_file(path);
-  const auto not_spirv = [&](const std::string& cause) {
-    return std::runtime_error(path + " is not valid SPIR-V: " + cause);
-  };
-  if (bytes.size() < sizeof(uint32_t)) {
-    throw not_spirv(bytes.empty() ? "it is empty" : "it is too short to hold a header");
-  }
-  std::vector<uint32_t> words(bytes.size() / sizeof(uint32_t));
-  std::memcpy(words.data(), bytes.data(), words.size() * sizeof(uint32_t));
-  if (words.front() == __builtin_bswap32(spv::MagicNumber)) {
-    throw not_spirv("its byte order is not this machine's, which Vulkan requires");
-  }
-  if (words.front() != spv::MagicNumber) {
-    throw not_spirv("it does not begin with the magic number. Compile or assemble it first");
-  }
-  if (bytes.size() % sizeof(uint32_t) != 0) {
-    throw not_spirv("its size, " + std::to_string(bytes.size()) + " bytes, is not a multiple of 4");
-  }
+std::vector<uint32_t> read_spirv(const std::string& path) try {
+  std::vector<uint32_t> words = plan::words_of_file(plan::read_file(path));
+  ir::read_header(words);
   return words;
+} catch (const ir::Error& error) {
+  throw std::runtime_error(path + " is not valid SPIR-V: " + error.what());
+}
+
+passes::Stage choose_stage(std::span<const uint32_t> words, const LowerRequest& request) {
+  std::vector<passes::Stage> matches;
+  std::string choices;
+  for (const auto& [model, name] : plan::summarize(words).entry_points) {
+    const std::string stage = plan::stage_name(model);
+    choices.append(choices.empty() ? "'" : ", '").append(name).append("' (" + stage + ")");
+    if ((request.entry_point.empty() || request.entry_point == name) &&
+        (request.stage.empty() || request.stage == stage)) {
+      matches.push_back({.model = model, .entry_point = name});
+    }
+  }
+  if (matches.size() != 1) {
+    throw plan::SettingError(
+        request.input +
+        (matches.empty() ? " has no such entry point"
+                         : " must be lowered for one entry point; choose with --entry-point or "
+                           "--stage") +
+        ". It has " + (choices.empty() ? "none" : choices));
+  }
+  return matches.front();
 }
 
 }  // namespace
 
-void lower(const plan::Source& options, const LowerPaths& paths) {
+void lower(const plan::Source& options, const LowerRequest& request) {
   // The environment and the settings file are left out, so that a build rule always gives the same.
   const plan::Source defaults = {.assignments = {{"validate", "true", "the default"}}};
   const plan::Settings settings = plan::resolve(std::array{options, defaults}).settings;
@@ -43,18 +53,23 @@ void lower(const plan::Source& options, const LowerPaths& paths) {
   const plan::Rewriter rewriter(plan::make_plan(plan::complete_device(), settings).lowering,
                                 settings.dump_dir, log);
 
-  const std::vector<uint32_t> words = read_spirv(paths.input);
-  const passes::Outcome outcome = rewriter.lower(words);
-  if (const auto* failure = std::get_if<passes::Failure>(&outcome)) {
-    throw std::runtime_error(paths.input + ": " + failure->message);
-  }
+  const std::vector<uint32_t> words = read_spirv(request.input);
+  const bool is_whole = request.entry_point.empty() && request.stage.empty();
+  passes::Outcome outcome = is_whole ? rewriter.lower(words) : passes::NeedsStage{};
   if (std::holds_alternative<passes::NeedsStage>(outcome)) {
-    throw std::runtime_error(paths.input +
-                             ": the result depends on the pipeline that uses this shader; try "
-                             "`downshift run --dump-dir` on the program");
+    outcome = rewriter.lower(words, choose_stage(words, request));
   }
+  if (const auto* failure = std::get_if<passes::Failure>(&outcome)) {
+    throw std::runtime_error(request.input + ": " + failure->message);
+  }
+
   const auto* lowered = std::get_if<passes::Lowered>(&outcome);
-  plan::write_file_atomically(paths.output,
+  if (lowered && ir::read_header(words).outline.has_specialization &&
+      !ir::read_header(lowered->words).outline.has_specialization) {
+    log.write(plan::LogLevel::warning,
+              request.input + ": its specialization constants are now fixed at their defaults");
+  }
+  plan::write_file_atomically(request.output,
                               std::as_bytes(std::span(lowered ? lowered->words : words)));
 }
 

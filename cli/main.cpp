@@ -46,70 +46,103 @@ void add_setting(CLI::App& command, const plan::SettingRow& row, plan::Source& o
   }
 }
 
-ExitStatus execute(int argc, char** argv) {
-  CLI::App app("Runs Vulkan shaders that need what the device lacks.", "downshift");
-  app.set_version_flag("--version", "downshift " DOWNSHIFT_VERSION);
-  app.require_subcommand(0, 1);
+// Each subcommand has a function that declares its options and what to do with them.
+class CommandLine {
+ public:
+  CommandLine() {
+    app_.set_version_flag("--version", "downshift " DOWNSHIFT_VERSION);
+    app_.require_subcommand(0, 1);
+    add_run();
+    add_info();
+    add_lower();
+  }
 
-  plan::Source options;
-  const auto add_command = [&](const std::string& name, const std::string& description) {
-    CLI::App* command = app.add_subcommand(name, description);
+  ExitStatus execute(std::span<char*> arguments) {
+    try {
+      arguments = take_program(arguments);
+      app_.parse(static_cast<int>(arguments.size()), arguments.data());
+      if (app_.get_subcommands().empty()) {
+        throw CLI::RequiredError("A subcommand");
+      }
+    } catch (const CLI::ParseError& error) {
+      return app_.exit(error) == 0 ? success : misuse;
+    }
+    return status_;
+  }
+
+ private:
+  CLI::App& add_with_settings(const std::string& name, const std::string& description) {
+    CLI::App& command = *app_.add_subcommand(name, description);
     for (const plan::SettingRow& row : plan::settings_table()) {
-      add_setting(*command, row, options);
+      add_setting(command, row, settings_);
     }
     return command;
-  };
+  }
 
-  std::vector<std::string> program;
-  CLI::App* run_command = add_command("run", "Run a program with the layer enabled");
-  run_command->usage("downshift run [SETTINGS] -- PROGRAM [ARGUMENT...]");
-
-  CLI::App* info_command = add_command("info", "Show what is native, emulated or unavailable");
-  const CLI::Option* json = info_command->add_flag("--json", "Print JSON");
-
-  LowerPaths paths;
-  CLI::App* lower_command = add_command(
-      "lower", "Rewrite a SPIR-V file for 32 lanes and every feature, less --force-lower");
-  lower_command->add_option("input", paths.input, "The module to read")->required();
-  lower_command->add_option("-o,--output", paths.output, "The module to write")->required();
-  lower_command->footer("Here --validate is on unless you give --validate=false.");
+  CLI::App& add_with_program(const std::string& name, const std::string& description) {
+    CLI::App& command = add_with_settings(name, description);
+    command.usage("downshift " + name + " [OPTIONS] -- PROGRAM [ARGUMENT...]");
+    commands_with_program_.push_back(&command);
+    return command;
+  }
 
   // The parser never sees the program's arguments, so it cannot reinterpret them.
-  if (argc > 1 && run_command->check_name(argv[1])) {
-    char** const separator = std::find(argv, argv + argc, std::string_view("--"));
-    program.assign(std::min(separator + 1, argv + argc), argv + argc);
-    argc = static_cast<int>(separator - argv);
-    if (program.empty()) {
-      run_command->allow_extras();
+  std::span<char*> take_program(std::span<char*> arguments) {
+    const auto command = std::ranges::find_if(commands_with_program_, [&](const CLI::App* one) {
+      return arguments.size() > 1 && one->check_name(arguments[1]);
+    });
+    if (command == commands_with_program_.end()) {
+      return arguments;
     }
-  }
-  try {
-    app.parse(argc, argv);
-    if (app.get_subcommands().empty()) {
-      throw CLI::RequiredError("One of run, info and lower");
+    const auto separator = std::ranges::find(arguments, std::string_view("--"));
+    program_.assign(separator + (separator == arguments.end() ? 0 : 1), arguments.end());
+    if (program_.empty()) {
+      (*command)->allow_extras()->callback([name = (*command)->get_name()] {
+        throw CLI::RequiredError("A program after --, as in `downshift " + name + " -- vkcube`,");
+      });
     }
-    if (*run_command && program.empty()) {
-      throw CLI::RequiredError("A program after --, as in `downshift run -- vkcube`,");
-    }
-  } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? success : misuse;
+    return {arguments.begin(), separator};
   }
 
-  if (*run_command) {
-    run(options, program);
-  } else if (*info_command) {
-    info(options, *json ? Format::json : Format::text);
-  } else {
-    lower(options, paths);
+  void add_run() {
+    add_with_program("run", "Run a program with the layer enabled").callback([this] {
+      run(settings_, program_);
+    });
   }
-  return success;
-}
+
+  void add_info() {
+    CLI::App& command = add_with_settings("info", "Show what is native, emulated or unavailable");
+    const CLI::Option* json = command.add_flag("--json", "Print JSON");
+    command.callback([this, json] { info(settings_, *json ? Format::json : Format::text); });
+  }
+
+  void add_lower() {
+    CLI::App& command = add_with_settings(
+        "lower", "Rewrite a SPIR-V file for 32 lanes and every feature, less --force-lower");
+    command.add_option("input", lower_.input, "The module to read")->required();
+    command.add_option("-o,--output", lower_.output, "The module to write")->required();
+    command.add_option("--entry-point", lower_.entry_point, "Lower for the entry point so named")
+        ->type_name("NAME");
+    command.add_option("--stage", lower_.stage, "Lower for the entry point of this stage")
+        ->type_name("vertex|fragment|compute|...");
+    command.footer("Here --validate is on unless you give --validate=false.");
+    command.callback([this] { lower(settings_, lower_); });
+  }
+
+  CLI::App app_{"Runs Vulkan shaders that need what the device lacks.", "downshift"};
+  std::vector<CLI::App*> commands_with_program_;
+  ExitStatus status_ = success;
+
+  plan::Source settings_;
+  Program program_;
+  LowerRequest lower_;
+};
 
 }  // namespace
 }  // namespace downshift::cli
 
 int main(int argc, char** argv) try {
-  return downshift::cli::execute(argc, argv);
+  return downshift::cli::CommandLine().execute({argv, argv + argc});
 } catch (const downshift::plan::SettingError& error) {
   std::cerr << "downshift: error: " << error.what() << '\n';
   return downshift::cli::misuse;

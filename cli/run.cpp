@@ -54,7 +54,7 @@ void export_settings(const plan::Source& options) {
 
 }  // namespace
 
-void run(const plan::Source& options, const std::vector<std::string>& program) {
+void run(const plan::Source& options, const Program& program) {
   const plan::Environment environment = plan::read_environment();
   // An invalid value is better found now than by a program that hides its errors. Warnings are
   // left to the layer.

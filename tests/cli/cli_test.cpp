@@ -16,6 +16,7 @@ namespace fs = std::filesystem;
 using testing::AllOf;
 using testing::ContainsRegex;
 using testing::HasSubstr;
+using testing::Not;
 
 Finished downshift(std::vector<std::string> arguments, const Variables& variables = {}) {
   arguments.insert(arguments.begin(), DOWNSHIFT_COMMAND);
@@ -142,6 +143,41 @@ TEST_F(Lower, ValidatesUnlessToldNotTo) {
   EXPECT_EQ(lower().status, 1);
   EXPECT_FALSE(fs::exists(out));
   EXPECT_EQ(lower({"--validate=false"}).status, 0);
+}
+
+TEST_F(Lower, ChoosesAmongEntryPoints) {
+  write_words(in, ir::assemble(R"(
+               OpCapability Shader
+               OpCapability GroupNonUniformVote
+               OpMemoryModel Logical GLSL450
+               OpEntryPoint GLCompute %votes "one"
+               OpEntryPoint GLCompute %votes "two"
+               OpEntryPoint Vertex %votes "two"
+               OpExecutionMode %votes LocalSize 1 1 1
+       %void = OpTypeVoid
+       %bool = OpTypeBool
+       %uint = OpTypeInt 32 0
+       %true = OpConstantTrue %bool
+   %subgroup = OpConstant %uint 3
+       %type = OpTypeFunction %void
+      %votes = OpFunction %void None %type
+      %entry = OpLabel
+        %any = OpGroupNonUniformAny %bool %subgroup %true
+               OpReturn
+               OpFunctionEnd)",
+                               0x10300));
+  const auto entry_points_after = [&](std::vector<std::string> options) {
+    options.insert(options.end(), {"--force-lower=subgroup_vote", "--validate=false"});
+    const Finished finished = lower(options);
+    return finished.status == 0 ? ir::disassemble(read_words(out)) : finished.err;
+  };
+  EXPECT_THAT(entry_points_after({"--entry-point=one"}),
+              AllOf(HasSubstr("\"one\""), Not(HasSubstr("\"two\""))));
+  EXPECT_THAT(entry_points_after({"--entry-point=two", "--stage=vertex"}),
+              AllOf(HasSubstr("OpEntryPoint Vertex"), Not(HasSubstr("GLCompute"))));
+  EXPECT_THAT(entry_points_after({"--entry-point=two"}),
+              AllOf(HasSubstr("--stage"), HasSubstr("'two' (compute), 'two' (vertex)")));
+  EXPECT_THAT(entry_points_after({"--entry-point=three"}), HasSubstr("no such entry point"));
 }
 
 TEST_F(Lower, SaysWhichFileItCannotReadOrWrite) {
