@@ -1,6 +1,8 @@
 #pragma once
 
 #include <algorithm>
+#include <exception>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -9,6 +11,9 @@
 
 namespace downshift::passes {
 
+// Ends the lowering of a module whose result turns out to depend on the stage.
+struct StageRequired : std::exception {};
+
 // One module on its way through the passes.
 struct Lowering {
   ir::Module& module;
@@ -16,6 +21,15 @@ struct Lowering {
   const Stage* stage;        // Null unless the module is being lowered for one stage of a pipeline.
   SizeRange subgroup_sizes;  // Those that the driver may run this module with.
   std::vector<std::string_view> changed_by;
+  std::vector<std::string> notes;
+
+  // Tells the log what a pass left alone.
+  void note(OptIn pass, const std::string& text) {
+    notes.push_back(std::string(name_of(pass)) + ": " + text);
+  }
+
+  // For a need that the header does not show. Without a stage, lower() answers NeedsStage.
+  const Stage& require_stage() const { return stage ? *stage : throw StageRequired(); }
 
   // Runs `pass(module, arguments...)` and notes whether it changed anything.
   template <typename Pass, typename... Arguments>

@@ -39,10 +39,10 @@ Outcome run_families(ir::Module& module, const Options& options, const Stage* st
     }
   }
   if (lowering.changed_by.empty()) {
-    return Unchanged{};
+    return Unchanged{std::move(lowering.notes)};
   }
 
-  Lowered lowered{ir::write(module), std::move(lowering.changed_by)};
+  Lowered lowered{ir::write(module), std::move(lowering.changed_by), std::move(lowering.notes)};
   if (const auto fault = options.validate ? ir::find_invalidity(lowered.words) : std::nullopt) {
     return Failure{"the rewritten shader is invalid, which is a bug in Downshift: " + *fault};
   }
@@ -73,6 +73,8 @@ Outcome lower_for(std::span<const uint32_t> words, const Options& options, const
                             : ir::read(words);
     context = "";
     return run_families(*module, options, stage);
+  } catch (const StageRequired&) {
+    return NeedsStage{};
   } catch (const ir::Error& error) {
     return Failure{std::string(context) + error.what()};
   }

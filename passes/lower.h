@@ -12,11 +12,14 @@
 namespace downshift::passes {
 
 // The driver can have the original bytes.
-struct Unchanged {};
+struct Unchanged {
+  std::vector<std::string> notes;  // What the passes left alone, for the log.
+};
 
 struct Lowered {
   std::vector<uint32_t> words;
   std::vector<std::string_view> passes;  // Those that changed something, in the order they ran.
+  std::vector<std::string> notes;
 };
 
 // The result depends on the stage: keep the words, and lower them for each stage that uses them.

@@ -25,6 +25,16 @@ std::string describe(std::span<const uint32_t> words, const passes::Stage* stage
   return stage ? shader + ", entry point '" + stage->entry_point + "'" : shader;
 }
 
+std::span<const std::string> notes_of(const passes::Outcome& outcome) {
+  if (const auto* lowered = std::get_if<passes::Lowered>(&outcome)) {
+    return lowered->notes;
+  }
+  if (const auto* unchanged = std::get_if<passes::Unchanged>(&outcome)) {
+    return unchanged->notes;
+  }
+  return {};
+}
+
 }  // namespace
 
 Rewriter::Rewriter(const passes::Options& options, std::string dump_dir, const Log& log)
@@ -63,6 +73,12 @@ void Rewriter::report(std::span<const uint32_t> original, const passes::Stage* s
     const bool waits = std::holds_alternative<passes::NeedsStage>(outcome);
     log_.write(LogLevel::debug, describe(original, stage) +
                                     (waits ? ": to be lowered for each stage" : ": unchanged"));
+  }
+
+  if (log_.wants(LogLevel::info)) {
+    for (const std::string& note : notes_of(outcome)) {
+      log_.write(LogLevel::info, describe(original, stage) + ": " + note);
+    }
   }
 }
 
