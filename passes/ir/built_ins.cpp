@@ -55,29 +55,6 @@ bool is_volatile(BuiltIn built_in, ExecutionModel model) {
                         built_in == BuiltIn::SubgroupLocalInvocationId);
 }
 
-Value pointer_to(Builder& b, BuiltIn built_in, Type type) {
-  Module& module = b.module();
-  EntryPoint& entry_point = b.entry_point();
-  for (Id variable : entry_point.interface) {
-    if (const auto home = find_in(module, variable, built_in)) {
-      return home->member ? access(b.value(variable), {*home->member}) : b.value(variable);
-    }
-  }
-
-  constexpr auto storage = spv::StorageClass::Input;
-  const Id variable = module.add_global(Op::OpVariable, type.pointer(storage).id(), {storage});
-  const Decorations decorations(module, variable);
-  decorations.add(Decoration::BuiltIn, {built_in});
-  if (entry_point.model == ExecutionModel::Fragment && !type.is_float() && !type.is_bool()) {
-    decorations.add(Decoration::Flat);
-  }
-  if (is_volatile(built_in, entry_point.model) && !module.uses_vulkan_memory_model()) {
-    decorations.add(Decoration::Volatile);
-  }
-  set_name(module, variable, spv::BuiltInToString(built_in));
-  return b.global_variable(variable);
-}
-
 // Rewrites the reads of the variables that hold one built-in. A block cannot lose a member, so it
 // is dissolved: its other built-ins get variables of their own.
 class Replacement {
@@ -200,8 +177,31 @@ class Replacement {
 
 }  // namespace
 
+Value built_in_pointer(Builder& b, BuiltIn built_in, Type type) {
+  Module& module = b.module();
+  EntryPoint& entry_point = b.entry_point();
+  for (Id variable : entry_point.interface) {
+    if (const auto home = find_in(module, variable, built_in)) {
+      return home->member ? access(b.value(variable), {*home->member}) : b.value(variable);
+    }
+  }
+
+  constexpr auto storage = spv::StorageClass::Input;
+  const Id variable = module.add_global(Op::OpVariable, type.pointer(storage).id(), {storage});
+  const Decorations decorations(module, variable);
+  decorations.add(Decoration::BuiltIn, {built_in});
+  if (entry_point.model == ExecutionModel::Fragment && !type.is_float() && !type.is_bool()) {
+    decorations.add(Decoration::Flat);
+  }
+  if (is_volatile(built_in, entry_point.model) && !module.uses_vulkan_memory_model()) {
+    decorations.add(Decoration::Volatile);
+  }
+  set_name(module, variable, spv::BuiltInToString(built_in));
+  return b.global_variable(variable);
+}
+
 Value load_built_in(Builder& b, BuiltIn built_in, Type type) {
-  const Value pointer = pointer_to(b, built_in, type);
+  const Value pointer = built_in_pointer(b, built_in, type);
   if (is_volatile(built_in, b.entry_point().model) && b.module().uses_vulkan_memory_model()) {
     const Type declared = pointer.type().pointee();
     return bitcast(b.emit(Op::OpLoad, declared, {pointer, spv::MemoryAccessMask::Volatile}), type);

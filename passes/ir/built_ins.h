@@ -8,6 +8,9 @@ namespace downshift::ir {
 // If the entry point does not have the built-in yet, it is added; its capability is not.
 Value load_built_in(Builder& b, spv::BuiltIn built_in, Type type);
 
+// The pointer to it, likewise. `type` counts only if the built-in has to be added.
+Value built_in_pointer(Builder& b, spv::BuiltIn built_in, Type type);
+
 // Whether the module has a variable or a block member for this built-in input.
 bool declares_built_in(Module& module, spv::BuiltIn built_in);
 

@@ -86,6 +86,10 @@ std::optional<WorkgroupSize> known_workgroup_size(Module& module, EntryPoint& en
   return size;
 }
 
+bool has_literal_workgroup_size(Module& module, EntryPoint& entry_point) {
+  return !overriding_constant(module) && !entry_point.find_mode(spv::ExecutionMode::LocalSizeId);
+}
+
 void set_workgroup_size(Module& module, EntryPoint& entry_point, WorkgroupSize size) {
   if (const std::optional<Id> constant = overriding_constant(module)) {
     // It spoke for the other entry points too.

@@ -19,6 +19,9 @@ Value workgroup_size(Builder& b);
 // Nothing while it depends on a specialization constant.
 std::optional<WorkgroupSize> known_workgroup_size(Module& module, EntryPoint& entry_point);
 
+// Whether LocalSize alone gives the size.
+bool has_literal_workgroup_size(Module& module, EntryPoint& entry_point);
+
 // Changes what the driver launches. A constant that held the old size keeps its value.
 void set_workgroup_size(Module& module, EntryPoint& entry_point, WorkgroupSize size);
 
