@@ -71,6 +71,15 @@ void edit_chained_features(const plan::Plan& plan, VkDeviceCreateInfo& info, Scr
   }
 }
 
+// quad_local_ids turns quads derivative groups into linear ones, which are a feature of their own.
+void enable_linear_derivatives(const plan::Plan& plan, VkDeviceCreateInfo& info, Scratch& scratch) {
+  using Features = VkPhysicalDeviceComputeShaderDerivativesFeaturesKHR;
+  if (plan.lowering.opt_in.contains(OptIn::quad_local_ids) &&
+      plan.lowering.target.has_linear_derivatives && plan::find_in_chain<Features>(info.pNext)) {
+    scratch.edit<Features>(info.pNext).computeDerivativeGroupLinear = VK_TRUE;
+  }
+}
+
 VkResult create_device(VkPhysicalDevice physical_device, const VkDeviceCreateInfo* info,
                        const VkAllocationCallbacks* allocator, VkDevice* handle) {
   Instance& instance = instance_of(physical_device);
@@ -83,6 +92,7 @@ VkResult create_device(VkPhysicalDevice physical_device, const VkDeviceCreateInf
   edit_extensions(plan, edited, scratch);
   edit_core_features(plan, edited, scratch);
   edit_chained_features(plan, edited, scratch);
+  enable_linear_derivatives(plan, edited, scratch);
 
   const auto create_next = reinterpret_cast<PFN_vkCreateDevice>(
       link.pfnNextGetInstanceProcAddr(instance.next.handle, "vkCreateDevice"));

@@ -26,6 +26,15 @@ bool enables(const VkDeviceCreateInfo& info, std::string_view extension) {
   return std::ranges::any_of(names, [&](std::string_view name) { return name == extension; });
 }
 
+// A plan is for one physical device, and cannot know how many a logical one joins.
+passes::Options options_for(const plan::Plan& plan, const VkDeviceCreateInfo& info) {
+  passes::Options options = plan.lowering;
+  if (const auto* group = plan::find_in_chain<VkDeviceGroupDeviceCreateInfo>(info.pNext)) {
+    options.target.gpu_count = std::max(group->physicalDeviceCount, 1u);
+  }
+  return options;
+}
+
 void log_plan(const plan::Plan& plan, const plan::Log& log) {
   const std::string device = plan.driver.name() + ": ";
   for (const plan::FeatureStatus& status : plan.features) {
@@ -74,7 +83,7 @@ Device::Device(const DeviceDispatch& next, const Instance& instance, const plan:
       instance(instance),
       plan(plan),
       accepts_glsl(enables(info, VK_NV_GLSL_SHADER_EXTENSION_NAME)),
-      rewriter(plan.lowering, instance.settings.dump_dir, instance.log) {}
+      rewriter(options_for(plan, info), instance.settings.dump_dir, instance.log) {}
 
 SharedMap<DispatchKey, Instance>& instances() {
   static NeverDestroyed<SharedMap<DispatchKey, Instance>> all;

@@ -91,6 +91,11 @@ inline constexpr auto opt_in_passes = std::to_array<OptInPass>({
      "Each uniform or push-constant member is loaded once"},
 });
 
+// Each of a pair would bring back what the other removes, so asking for both is an error.
+inline constexpr auto opposed_passes = std::to_array<std::array<OptIn, 2>>({
+    {OptIn::local_id_from_index, OptIn::local_index_from_id},
+});
+
 constexpr std::string_view name_of(OptIn pass) {
   return opt_in_passes.at(static_cast<size_t>(pass)).name;
 }

@@ -44,6 +44,8 @@ struct Target {
   // A CPU driver runs a subgroup as one thread, so its lanes never need to wait for each other.
   bool lanes_run_in_lockstep = false;
 
+  bool has_linear_derivatives = true;  // computeDerivativeGroupLinear.
+
   uint32_t gpu_count = 1;  // The physical devices behind the logical one.
 };
 

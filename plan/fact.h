@@ -102,13 +102,15 @@ inline constexpr Fact max_workgroup_subgroups = {
     DOWNSHIFT_MEMBER(VkPhysicalDeviceVulkan13Properties, maxComputeWorkgroupSubgroups)};
 inline constexpr Fact device_type = {
     DOWNSHIFT_MEMBER(VkPhysicalDeviceProperties2, properties.deviceType)};
+inline constexpr Fact linear_derivatives = {DOWNSHIFT_MEMBER(
+    VkPhysicalDeviceComputeShaderDerivativesFeaturesKHR, computeDerivativeGroupLinear)};
 
 inline constexpr std::array all = {
     subgroup_size,           subgroup_stages,       subgroup_operations,
     min_subgroup_size,       max_subgroup_size,     max_workgroup_invocations,
     max_workgroup_memory,    max_workgroup_size[0], max_workgroup_size[1],
     max_workgroup_size[2],   subgroup_size_control, sizable_stages,
-    max_workgroup_subgroups, device_type,
+    max_workgroup_subgroups, device_type,           linear_derivatives,
 };
 
 }  // namespace facts

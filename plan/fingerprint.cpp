@@ -40,7 +40,7 @@ std::optional<Fingerprint> fingerprint_of(const passes::Options& options) {
   const auto& [target, opt_in, subgroup_size, validate] = options;
   const auto& [features, has_legacy_ballot, has_legacy_vote, size, sizes, sizable_stages,
                max_sized_subgroups, invocations, workgroup_size, memory, non_uniform_indexing,
-               lanes_run_in_lockstep, gpu_count] = target;
+               lanes_run_in_lockstep, has_linear_derivatives, gpu_count] = target;
   if (features == all_features && has_legacy_ballot && has_legacy_vote && opt_in.empty() &&
       !subgroup_size) {
     return std::nullopt;
@@ -50,7 +50,7 @@ std::optional<Fingerprint> fingerprint_of(const passes::Options& options) {
   values.add(opt_in, subgroup_size.value_or(0));
   values.add(features, has_legacy_ballot, has_legacy_vote, size, sizes.min, sizes.max,
              sizable_stages, max_sized_subgroups, invocations, workgroup_size, memory,
-             non_uniform_indexing, lanes_run_in_lockstep, gpu_count);
+             non_uniform_indexing, lanes_run_in_lockstep, has_linear_derivatives, gpu_count);
   return Fingerprint::of(std::as_bytes(std::span(DOWNSHIFT_VERSION))).extended(values.bytes());
 }
 

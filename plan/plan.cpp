@@ -80,6 +80,7 @@ passes::Target target_for(const DeviceDescription& native, Table table) {
       .max_workgroup_invocations = native.get(facts::max_workgroup_invocations),
       .max_workgroup_memory = native.get(facts::max_workgroup_memory),
       .lanes_run_in_lockstep = native.get(facts::device_type) == VK_PHYSICAL_DEVICE_TYPE_CPU,
+      .has_linear_derivatives = native.has({facts::linear_derivatives}),
   };
 }
 
@@ -178,6 +179,7 @@ DeviceDescription complete_device() {
   device.set(facts::subgroup_operations, VK_SUBGROUP_FEATURE_BASIC_BIT);
   device.set(facts::max_workgroup_invocations, defaults.max_workgroup_invocations);
   device.set(facts::max_workgroup_memory, defaults.max_workgroup_memory);
+  device.raise({facts::linear_derivatives});
   for (const FeatureRow& row : feature_table()) {
     add_feature(device, row);
   }

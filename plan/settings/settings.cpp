@@ -81,6 +81,16 @@ void assign_to(Settings& settings, const SettingRow& row, std::string_view text)
   parse(row, text, settings.*member);
 }
 
+void assign_passes(Settings& settings, const SettingRow& row, std::string_view text) {
+  parse(row, text, settings.passes);
+  for (const auto& [one, other] : opposed_passes) {
+    if (settings.passes.contains_all({one, other})) {
+      throw SettingError("the passes " + std::string(name_of(one)) + " and " +
+                         std::string(name_of(other)) + " undo each other; name only one of them");
+    }
+  }
+}
+
 }  // namespace
 
 std::string_view name_of(LogLevel level) {
@@ -112,7 +122,7 @@ std::vector<SettingRow> settings_table() {
        .description = "Rewrites to run whatever the driver has, to step around a fault of it",
        .type = SettingType::list,
        .choices = pass_choices(),
-       .assign = assign_to<&Settings::passes>},
+       .assign = assign_passes},
       {.name = "validate",
        .label = "Validate SPIR-V",
        .description = "Run the SPIR-V validator on each shader, before and after rewriting",

@@ -92,6 +92,12 @@ TEST(SettingsFile, RefusesWhatItCannotUnderstand) {
   EXPECT_THAT([] { parse(std::string_view("\xFF\xFE#\0", 4)); }, refusal("UTF-16"));
 }
 
+TEST(SettingsFile, RefusesPassesThatUndoEachOther) {
+  EXPECT_THAT([] { parse("downshift_lowering.passes = local_index_from_id, local_id_from_index"); },
+              ThrowsMessage<SettingError>(
+                  HasSubstr("local_id_from_index and local_index_from_id undo each other")));
+}
+
 TEST(SettingsFile, IsSoughtInKhronosOrder) {
   const test::TemporaryFolder home;
   const test::TemporaryFolder named;
