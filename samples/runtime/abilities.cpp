@@ -68,7 +68,15 @@ void Abilities::query_features() {
     chain(features, maximal_reconvergence,
           VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_MAXIMAL_RECONVERGENCE_FEATURES_KHR);
   }
+  if (api_version >= VK_API_VERSION_1_2 && want(VK_EXT_MESH_SHADER_EXTENSION_NAME)) {
+    chain(features, mesh_shader, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MESH_SHADER_FEATURES_EXT);
+  }
+  if (want(VK_KHR_COMPUTE_SHADER_DERIVATIVES_EXTENSION_NAME)) {
+    chain(features, compute_derivatives,
+          VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_COMPUTE_SHADER_DERIVATIVES_FEATURES_KHR);
+  }
   vkGetPhysicalDeviceFeatures2(physical_device, &features);
+  mesh_shader.primitiveFragmentShadingRateMeshShader = VK_FALSE;  // It needs another extension.
 }
 
 bool Abilities::want(const char* extension) {

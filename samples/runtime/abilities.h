@@ -33,6 +33,8 @@ struct Abilities {
   VkPhysicalDeviceShaderSubgroupRotateFeatures rotate{};  // Before Vulkan 1.4 only.
   VkPhysicalDeviceWorkgroupMemoryExplicitLayoutFeaturesKHR explicit_layout{};
   VkPhysicalDeviceShaderMaximalReconvergenceFeaturesKHR maximal_reconvergence{};
+  VkPhysicalDeviceMeshShaderFeaturesEXT mesh_shader{};
+  VkPhysicalDeviceComputeShaderDerivativesFeaturesKHR compute_derivatives{};
 
  private:
   void query_properties();

@@ -1,6 +1,18 @@
 #include "samples/runtime/bindings.h"
 
 namespace downshift::runtime {
+namespace {
+
+Owned<VkBufferView> create_view(VkDevice device, const VkDescriptorBufferInfo& range) {
+  const VkBufferViewCreateInfo info{.sType = VK_STRUCTURE_TYPE_BUFFER_VIEW_CREATE_INFO,
+                                    .buffer = range.buffer,
+                                    .format = VK_FORMAT_R32_UINT,
+                                    .offset = range.offset,
+                                    .range = range.range};
+  return create(device, info, vkCreateBufferView, vkDestroyBufferView, "create a buffer view");
+}
+
+}  // namespace
 
 Bindings::Bindings(const Device& device, const Resources& resources)
     : push_constants_(resources.push_constants) {
@@ -62,12 +74,17 @@ void Bindings::create_set(VkDevice device, const std::vector<BoundBuffer>& buffe
   check(vkAllocateDescriptorSets(device, &allocation, &set_), "allocate a descriptor set");
 
   for (uint32_t binding = 0; binding < buffers.size(); ++binding) {
+    VkBufferView view = VK_NULL_HANDLE;
+    if (buffers[binding].type == VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER) {
+      view = views_.emplace_back(create_view(device, buffers[binding].range)).get();
+    }
     const VkWriteDescriptorSet write{.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
                                      .dstSet = set_,
                                      .dstBinding = binding,
                                      .descriptorCount = 1,
                                      .descriptorType = buffers[binding].type,
-                                     .pBufferInfo = &buffers[binding].range};
+                                     .pBufferInfo = &buffers[binding].range,
+                                     .pTexelBufferView = &view};
     vkUpdateDescriptorSets(device, 1, &write, 0, nullptr);
   }
 }

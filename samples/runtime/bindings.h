@@ -12,7 +12,7 @@ struct BoundBuffer {
       : range{buffer.handle(), 0, VK_WHOLE_SIZE}, type(type) {}
 
   VkDescriptorBufferInfo range;
-  VkDescriptorType type;
+  VkDescriptorType type;  // A uniform texel buffer holds 32-bit unsigned integers.
 };
 
 // What shaders read and write. Every stage sees all of it.
@@ -36,6 +36,7 @@ class Bindings {
   Bytes push_constants_;
   Owned<VkDescriptorSetLayout> set_layout_;
   Owned<VkPipelineLayout> layout_;
+  std::vector<Owned<VkBufferView>> views_;
   Owned<VkDescriptorPool> pool_;
   VkDescriptorSet set_ = VK_NULL_HANDLE;
 };

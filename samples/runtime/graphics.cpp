@@ -1,15 +1,26 @@
 #include "samples/runtime/graphics.h"
 
-#include <array>
+#include <list>
 
 namespace downshift::runtime {
 
 GraphicsPipeline::GraphicsPipeline(const Device& device, const Canvas& canvas,
                                    const GraphicsState& state, const Resources& resources)
     : bindings_(device, resources) {
-  const ShaderStage vertex(device, state.vertex, VK_SHADER_STAGE_VERTEX_BIT);
-  const ShaderStage fragment(device, state.fragment, VK_SHADER_STAGE_FRAGMENT_BIT);
-  const std::array stages = {vertex.info(), fragment.info()};
+  std::list<ShaderStage> modules;
+  std::vector<VkPipelineShaderStageCreateInfo> stages;
+  const auto add_stage = [&](const Shader& shader, VkShaderStageFlagBits stage) {
+    stages.push_back(modules.emplace_back(device, shader, stage).info());
+  };
+  if (state.task) {
+    add_stage(*state.task, VK_SHADER_STAGE_TASK_BIT_EXT);
+  }
+  if (state.mesh) {
+    add_stage(*state.mesh, VK_SHADER_STAGE_MESH_BIT_EXT);
+  } else {
+    add_stage(state.vertex, VK_SHADER_STAGE_VERTEX_BIT);
+  }
+  add_stage(state.fragment, VK_SHADER_STAGE_FRAGMENT_BIT);
 
   const VkPipelineVertexInputStateCreateInfo input{
       .sType = VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO,

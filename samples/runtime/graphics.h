@@ -14,6 +14,8 @@ struct GraphicsState {
   std::vector<VkVertexInputBindingDescription> vertex_bindings;
   std::vector<VkVertexInputAttributeDescription> vertex_attributes;
   std::vector<VkDynamicState> dynamic_states;
+  std::optional<Shader> task;
+  std::optional<Shader> mesh;  // Takes the place of `vertex`.
 };
 
 // A pipeline that draws on a canvas, together with its resources. The caller records the draws.

@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "passes/ir/tools.h"
 #include "tests/support/features.h"
 
 namespace downshift::test {
@@ -49,6 +50,15 @@ std::vector<Words> Gpu::lowered(const Words& code) const {
     }
   }
   throw std::runtime_error("the layer never saw this shader");
+}
+
+std::string Gpu::lowered_assembly(const Words& code) const {
+  const std::vector<Words> variants = lowered(code);
+  if (variants.size() != 1) {
+    throw std::runtime_error("the shader has " + std::to_string(variants.size()) +
+                             " lowered forms");
+  }
+  return ir::disassemble(variants.front());
 }
 
 std::vector<std::string> Gpu::take_messages() {

@@ -47,6 +47,9 @@ class Gpu {
   std::vector<Words> lowered(const Words& code) const;
   bool rewrote(const Words& code) const { return !lowered(code).empty(); }
 
+  // The assembly of the one shader that the driver got in place of `code`.
+  std::string lowered_assembly(const Words& code) const;
+
   // For tests that expect messages: the ones so far, which then no longer fail the test.
   std::vector<std::string> take_messages();
 

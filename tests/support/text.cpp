@@ -14,4 +14,12 @@ std::string substitute(std::string_view pattern, const std::map<std::string, std
   return text.append(pattern);
 }
 
+size_t count_occurrences(std::string_view text, std::string_view part) {
+  size_t count = 0;
+  for (size_t at = text.find(part); at != std::string_view::npos; at = text.find(part, at + 1)) {
+    ++count;
+  }
+  return count;
+}
+
 }  // namespace downshift::test

@@ -9,4 +9,6 @@ namespace downshift::test {
 // Replaces each ${name} in `pattern`. Throws on a name that has no value.
 std::string substitute(std::string_view pattern, const std::map<std::string, std::string>& values);
 
+size_t count_occurrences(std::string_view text, std::string_view part);
+
 }  // namespace downshift::test
