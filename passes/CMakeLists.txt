@@ -8,3 +8,24 @@ else()
 endif()
 target_link_libraries(downshift_passes PUBLIC SPIRV-Headers::SPIRV-Headers ${spirv_tools})
 downshift_precompile(downshift_passes)
+
+# The GLSL library. It is SPIR-V 1.0 so that it fits into any module, and optimizing it here leaves
+# each function one block without variables or calls, which is the least work for a driver.
+find_program(DOWNSHIFT_GLSLANG NAMES glslang glslangValidator REQUIRED)
+find_program(DOWNSHIFT_SPIRV_OPT spirv-opt REQUIRED)
+set(library ${CMAKE_CURRENT_SOURCE_DIR}/types/library)
+file(GLOB library_parts CONFIGURE_DEPENDS ${library}/*.glsl)
+add_custom_command(
+  OUTPUT library.spv.inc
+  BYPRODUCTS library.unoptimized.spv library.spv
+  DEPENDS ${library}/library.comp ${library_parts} ${library}/embed.cmake
+  COMMAND ${DOWNSHIFT_GLSLANG} --quiet --target-env vulkan1.0 --no-link ${library}/library.comp
+          -o library.unoptimized.spv
+  COMMAND ${DOWNSHIFT_SPIRV_OPT} -O --strip-debug --compact-ids library.unoptimized.spv
+          -o library.spv
+  COMMAND ${CMAKE_COMMAND} -DINPUT=library.spv -DOUTPUT=library.spv.inc -P ${library}/embed.cmake
+  COMMENT "Compiling the GLSL library"
+  VERBATIM)
+target_sources(downshift_passes PRIVATE library.spv.inc)
+set_property(SOURCE types/library/library.cpp
+             PROPERTY INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR})
