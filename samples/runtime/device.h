@@ -16,6 +16,8 @@ class Device {
 
   VkDevice handle() const { return device_.get(); }
   const Abilities& abilities() const { return abilities_; }
+  VkQueue queue() const { return queue_; }
+  uint32_t queue_family() const { return queue_family_; }
 
   Owned<VkDeviceMemory> allocate(const VkMemoryRequirements& requirements,
                                  VkMemoryPropertyFlags wanted) const;
