@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdio>
 #include <functional>
 #include <memory>
@@ -25,9 +26,13 @@ class Log {
     void operator()(std::FILE* file) const { std::fclose(file); }
   };
 
+  void give_up_file(const std::string& action) const;
+
   LogLevel level_;
   Listener listener_;
-  std::unique_ptr<std::FILE, CloseFile> file_;  // Null for stderr.
+  std::string path_;
+  std::unique_ptr<std::FILE, CloseFile> file_;
+  mutable std::atomic<bool> uses_file_;  // Otherwise stderr.
 };
 
 }  // namespace downshift::plan
