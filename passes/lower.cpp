@@ -75,8 +75,14 @@ Outcome lower_for(std::span<const uint32_t> words, const Options& options, const
     return run_families(*module, options, stage);
   } catch (const StageRequired&) {
     return NeedsStage{};
+  } catch (const ir::LimitError& error) {
+    return Failure{error.what()};
   } catch (const ir::Error& error) {
     return Failure{std::string(context) + error.what()};
+  } catch (const std::logic_error& error) {
+    // From checked access in the standard library, which the operands of a valid module pass.
+    return Failure{std::string("an instruction has operands that do not fit it (") + error.what() +
+                   "); the `validate` setting says which"};
   }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <stdexcept>
+#include <string>
 
 namespace downshift::ir {
 
@@ -8,6 +9,12 @@ namespace downshift::ir {
 class Error : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
+};
+
+// A module is too large in some way, though it may be valid. `excess` is a clause that says how.
+class LimitError : public Error {
+ public:
+  explicit LimitError(const std::string& excess) : Error("too large to rewrite: " + excess) {}
 };
 
 }  // namespace downshift::ir

@@ -12,6 +12,7 @@ using spv::Op;
 // Measured on compiler output. Guessing low costs one more allocation.
 constexpr size_t arena_bytes_per_word = 24;
 constexpr size_t smallest_arena = size_t{16} << 10;
+constexpr size_t words_before_operands = 3;  // At most: the opcode, a type and a result.
 
 uint64_t hash_of(Op opcode, Id type, Operands operands) {
   uint64_t hash = uint64_t{static_cast<uint32_t>(type)} << 16 | static_cast<uint32_t>(opcode);
@@ -30,12 +31,19 @@ bool is_known_by_its_contents(const Instruction& global) {
 
 }  // namespace
 
-Module::Module(Header initial, size_t size_hint_in_words)
+Module::Module(Header initial, size_t input_words)
     : header(std::move(initial)),
-      arena_(smallest_arena + size_hint_in_words * arena_bytes_per_word) {
-  if (header.id_bound == 0 || header.id_bound > max_id_bound) {
-    throw Error("the id bound is " + std::to_string(header.id_bound) + "; it must be from 1 to " +
-                std::to_string(max_id_bound));
+      max_words_made_(max_words_made_from(input_words)),
+      arena_(smallest_arena + input_words * arena_bytes_per_word) {
+  if (input_words * sizeof(uint32_t) > max_module_bytes) {
+    throw LimitError("it has more than " + std::to_string(max_module_bytes >> 20) + " MiB");
+  }
+  if (header.id_bound == 0) {
+    throw Error("its id bound is 0");
+  }
+  if (header.id_bound > max_id_bound) {
+    throw LimitError("its id bound is " + std::to_string(header.id_bound) + ", and the limit is " +
+                     std::to_string(max_id_bound));
   }
   definitions_.resize(header.id_bound);
 }
@@ -48,7 +56,7 @@ Node& Module::allocate(Arguments&&... arguments) {
 
 Id Module::fresh_id() {
   if (header.id_bound >= max_id_bound) {
-    throw Error("the rewritten module needs more than " + std::to_string(max_id_bound) + " ids");
+    throw LimitError("it would need more than " + std::to_string(max_id_bound) + " ids");
   }
   definitions_.push_back(nullptr);
   return Id{header.id_bound++};
@@ -76,6 +84,11 @@ Function& Module::function(Id id) const {
 }
 
 Instruction& Module::make(Op opcode, Id type, Id result, Operands operands) {
+  words_made_ += words_before_operands + operands.size();
+  if (words_made_ > max_words_made_) {
+    throw LimitError("it would grow past " +
+                     std::to_string(max_words_made_ * sizeof(uint32_t) >> 20) + " MiB");
+  }
   auto& instruction = allocate<Instruction>(opcode, type, Id::none, &arena_);
   if (!operands.empty()) {
     instruction.operands.assign(operands.begin(), operands.end());

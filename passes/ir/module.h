@@ -12,11 +12,9 @@
 
 #include "passes/ir/function.h"
 #include "passes/ir/header.h"
+#include "passes/ir/limits.h"
 
 namespace downshift::ir {
-
-// SPIR-V's own limit on the id bound, which every Vulkan driver must accept and need not exceed.
-inline constexpr uint32_t max_id_bound = 0x3FFFFF;
 
 // Identifies a function or variable that passes add to a module at most once.
 struct HelperName {
@@ -37,7 +35,7 @@ struct HelperName {
 // defined are left out when the module is written.
 class Module {
  public:
-  explicit Module(Header initial, size_t size_hint_in_words = 0);
+  explicit Module(Header initial, size_t input_words = 0);
   Module(const Module&) = delete;
   Module& operator=(const Module&) = delete;
 
@@ -67,7 +65,8 @@ class Module {
   Block& block(Id label) const;
   Function& function(Id id) const;
 
-  // Makes an instruction that is not yet in any list.
+  // Makes an instruction that is not yet in any list. Throws ir::LimitError once the module has
+  // grown too much, which also ends a pass that would expand it without bound.
   Instruction& make(spv::Op opcode, Id type, Id result, Operands operands = {});
   // Adds an empty block before `position`, or at the end.
   Block& add_block(Function& function, Block* position = nullptr, Id label = Id::none);
@@ -107,6 +106,8 @@ class Module {
   template <typename Node, typename... Arguments>
   Node& allocate(Arguments&&... arguments);
 
+  size_t max_words_made_;
+  size_t words_made_ = 0;
   std::pmr::monotonic_buffer_resource arena_;
   std::vector<Instruction*> definitions_;  // By id; its size is the id bound.
   std::unordered_map<Id, Function*> functions_by_id_;

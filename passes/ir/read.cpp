@@ -4,6 +4,7 @@
 #include "passes/ir/binary.h"
 #include "passes/ir/decorations.h"
 #include "passes/ir/error.h"
+#include "passes/ir/structure.h"
 #include "passes/ir/tools_handles.h"
 
 namespace downshift::ir {
@@ -222,6 +223,7 @@ class Reader {
 std::unique_ptr<Module> read_library(std::span<const uint32_t> words) {
   auto module = std::make_unique<Module>(read_header(words), words.size());
   Reader(*module).parse(words);
+  check_structure(*module);
   return module;
 }
 
