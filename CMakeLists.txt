@@ -43,6 +43,7 @@ add_subdirectory(plan)
 add_subdirectory(layer)
 add_subdirectory(manifest)
 add_subdirectory(cli)
+add_subdirectory(packaging)
 
 if(DOWNSHIFT_SAMPLES)
   add_subdirectory(samples)

@@ -1,4 +1,4 @@
-// Writes the layer's manifest and a commented settings file from the settings table.
+// Writes the layer's manifest, a commented settings file and the man page from the settings table.
 
 #include <iostream>
 #include <nlohmann/json.hpp>
@@ -67,6 +67,33 @@ std::string settings_file() {
   return text;
 }
 
+std::string roff(std::string_view text) {
+  std::string escaped = "\\&";  // Keeps a leading dot or quote from starting a request.
+  for (const char letter : text) {
+    escaped += letter == '\\' ? "\\e" : std::string(1, letter);
+  }
+  return escaped;
+}
+
+std::string man_page(const std::string& template_path) {
+  std::string settings;
+  for (const SettingRow& row : settings_table()) {
+    settings.append(".TP\n\\fB\\-\\-").append(join(split(row.name, "_"), "\\-"));
+    settings.append("\\fR, \\fB").append(environment_variable_for(row.name)).append("\\fR\n");
+    settings.append(roff(row.description)).append(".\n");
+    if (!row.choices.empty()) {
+      settings.append(row.type == SettingType::list ? "Any of: " : "One of: ");
+      settings.append(join(row.choice_names(), ", ")).append(".\n");
+    }
+    if (!row.default_value.empty()) {
+      settings.append("The default is ").append(row.default_value).append(".\n");
+    }
+  }
+  constexpr std::string_view marker = ".\\\" The rows of the settings table go here.\n";
+  std::string page = read_file(template_path);
+  return page.replace(page.find(marker), marker.size(), settings);
+}
+
 void write_text(const std::string& path, const std::string& text) {
   write_file_atomically(path, std::as_bytes(std::span(text)));
 }
@@ -74,12 +101,13 @@ void write_text(const std::string& path, const std::string& text) {
 }  // namespace
 
 int main(int argc, char** argv) try {
-  if (argc != 4) {
-    std::cerr << "usage: " << argv[0] << " TEMPLATE MANIFEST SETTINGS_FILE\n";
+  if (argc != 6) {
+    std::cerr << "usage: " << argv[0] << " TEMPLATE MANIFEST SETTINGS_FILE MAN_TEMPLATE MAN_PAGE\n";
     return 2;
   }
   write_text(argv[2], manifest(argv[1]));
   write_text(argv[3], settings_file());
+  write_text(argv[5], man_page(argv[4]));
   return 0;
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';

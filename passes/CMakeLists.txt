@@ -4,9 +4,14 @@ add_library(downshift_passes STATIC ${sources})
 if(TARGET SPIRV-Tools-static)
   set(spirv_tools SPIRV-Tools-static)
 else()
-  set(spirv_tools SPIRV-Tools)
+  # Sonames here have no version, so the first copy that a process loads serves all of it. Drivers
+  # and the validation layer use libSPIRV-Tools.so and its C++ ABI; this one has only the C API.
+  set(spirv_tools SPIRV-Tools-shared)
 endif()
-target_link_libraries(downshift_passes PUBLIC SPIRV-Headers::SPIRV-Headers ${spirv_tools})
+target_include_directories(downshift_passes
+  SYSTEM PUBLIC $<TARGET_PROPERTY:${spirv_tools},INTERFACE_INCLUDE_DIRECTORIES>)
+target_link_libraries(downshift_passes
+  PUBLIC SPIRV-Headers::SPIRV-Headers INTERFACE $<LINK_ONLY:${spirv_tools}>)
 downshift_precompile(downshift_passes)
 
 # The GLSL library. It is SPIR-V 1.0 so that it fits into any module, and optimizing it here leaves
