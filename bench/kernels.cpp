@@ -43,4 +43,18 @@ void compare_kernels(benchmark::State& state, const KernelComparison& comparison
   }
 }
 
+void compare_compilation(benchmark::State& state, const KernelComparison& comparison) {
+  test::select_driver(comparison.driver);
+  const runtime::Shader shader{runtime::compile_glsl(VK_SHADER_STAGE_COMPUTE_BIT, comparison.glsl)};
+  const Contender native({}, shader, comparison.output_words);
+  const Contender lowered({{test::downshift_layer, comparison.settings}}, shader,
+                          comparison.output_words);
+  const auto compile_for = [&](const Contender& contender) {
+    runtime::Kernel(contender.device, shader, {.buffers = {contender.output}}).dispatch();
+  };
+  compare(state, {.baseline = [&] { compile_for(native); },
+                  .subject = [&] { compile_for(lowered); },
+                  .target = comparison.target});
+}
+
 }  // namespace downshift::bench

@@ -22,4 +22,8 @@ struct KernelComparison {
 // layer rewrote it and both wrote the same words.
 void compare_kernels(benchmark::State& state, const KernelComparison& comparison);
 
+// Times making its pipeline instead, lowering included. Lavapipe compiles at the first dispatch, so
+// one workgroup is run as well.
+void compare_compilation(benchmark::State& state, const KernelComparison& comparison);
+
 }  // namespace downshift::bench
