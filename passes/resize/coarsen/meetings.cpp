@@ -1,0 +1,219 @@
+#include "passes/resize/coarsen/meetings.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "passes/ir/constants.h"
+#include "passes/ir/error.h"
+#include "passes/subgroup/ballot.h"
+#include "passes/subgroup/moves.h"
+#include "passes/subgroup/permutations.h"
+#include "passes/subgroup/reduction_operator.h"
+#include "passes/subgroup/vote.h"
+
+namespace downshift::passes::resize {
+namespace {
+
+using spv::GroupOperation;
+using subgroup::selector_of;
+using subgroup::subject_of;
+
+bool waits_for_workgroup(Module& module, const Instruction& instruction) {
+  return instruction.is(Op::OpControlBarrier) &&
+         known_integer(module, instruction.id(0)) != static_cast<uint32_t>(spv::Scope::Subgroup);
+}
+
+// Splits one meeting. `arrive` and `leave` emit the first and last parts.
+class Splitter {
+ public:
+  Splitter(Instruction& meeting, Block& before, const Slots& slots)
+      : meeting_(meeting),
+        slots_(slots),
+        shape_(slots.shape()),
+        arrive_(Builder::before(before.terminator())),
+        leave_(Builder::before(meeting)) {}
+
+  Exchange split() {
+    if (subgroup::is_arithmetic(meeting_)) {
+      return split_arithmetic();
+    }
+    return subgroup::is_move(meeting_) ? split_move() : split_barrier();
+  }
+
+ private:
+  Exchange split_barrier() {
+    Module& module = leave_.module();
+    const bool is_for_workgroup = waits_for_workgroup(module, meeting_);
+    module.remove(meeting_);
+    return {[barrier = &meeting_](Builder& b) { b.emit(barrier->opcode, barrier->operands); },
+            is_for_workgroup};
+  }
+
+  // The lanes that one result draws on are `local` slots in each of `across` real lanes. The slots
+  // run in lane order, so what a slot finds in the running total is also its share of a scan.
+  Exchange split_arithmetic() {
+    const subgroup::ReductionOperator op{meeting_.opcode};
+    const GroupOperation kind = subgroup::group_operation_of(meeting_);
+    const bool is_scan =
+        kind == GroupOperation::InclusiveScan || kind == GroupOperation::ExclusiveScan;
+    const uint32_t width = lanes_in_result();
+    const uint32_t local = std::min(width, shape_.lanes_per_invocation);
+    const uint32_t across = width / local;
+    const uint32_t groups = shape_.slots() / local;
+    const auto group_of = [&](Builder& b) {
+      return groups == 1 ? b.u32(0) : slots_.current(b) / local;
+    };
+
+    const Value value = subject_of(arrive_, meeting_);
+    const Id identity = op.identity(arrive_, value.type()).id();
+    const PrivateArray totals = slots_.add_array(value.type(), groups, identity);
+    const PrivateArray results = slots_.add_array(value.type(), groups);
+
+    const Value group = group_of(arrive_);
+    const Value without_own = totals.load(group);
+    const Value with_own = op.apply(without_own, value);
+    totals.store(group, with_own);
+
+    const Value shared = results.load(group_of(leave_));
+    const Value prefix = kind == GroupOperation::InclusiveScan ? with_own : without_own;
+    finish(is_scan ? op.apply(shared, leave_.value(prefix.id())) : shared);
+
+    return {[=, &slots = slots_](Builder& b) {
+      const auto across_lanes = [&](Value total) {
+        if (across == 1) {
+          return is_scan ? b.value(identity) : total;
+        }
+        if (across < slots.shape().real_lanes) {
+          return subgroup::emit_in_subgroup(
+              b, op.opcode, total.type(), {GroupOperation::ClusteredReduce, total, b.u32(across)});
+        }
+        return subgroup::emit_in_subgroup(
+            b, op.opcode, total.type(),
+            {is_scan ? GroupOperation::ExclusiveScan : GroupOperation::Reduce, total});
+      };
+      slots.repeat(b, groups, [&](Value index) {
+        results.store(index, across_lanes(totals.load(index)));
+        totals.store(index, b.value(identity));
+      });
+    }};
+  }
+
+  uint32_t lanes_in_result() {
+    if (!subgroup::feature_of(meeting_)) {
+      throw ir::Error(describe(meeting_) +
+                      " is a partitioned operation, which subgroup_size hides");
+    }
+    const std::optional<Value> cluster = subgroup::cluster_size_of(arrive_, meeting_);
+    const uint64_t width = cluster ? cluster->known().value_or(1) : shape_.subgroup_size();
+    return std::bit_floor(
+        static_cast<uint32_t>(std::clamp<uint64_t>(width, 1, shape_.subgroup_size())));
+  }
+
+  // Lane n is in slot n % k of real lane n / k.
+  Exchange split_move() {
+    const Value value = subject_of(arrive_, meeting_);
+    const Value slot = slots_.current(arrive_);
+    const PrivateArray values = slots_.add_per_slot(value.type());
+    values.store(slot, value);
+    const SizeRange sizes = {shape_.subgroup_size(), shape_.subgroup_size()};
+    const uint32_t k = shape_.lanes_per_invocation;
+    const uint32_t real_lanes = shape_.real_lanes;
+
+    if (real_lanes == 1) {
+      return split_local_move(values, sizes);
+    }
+    const PrivateArray results = slots_.add_per_slot(value.type());
+    const Slots& slots = slots_;
+
+    // With a constant pattern, every real lane wants the same slot: one shuffle for each result.
+    if (is_constant(arrive_.module(), meeting_.id(2))) {
+      const Instruction& move =
+          arrive_.module().make(meeting_.opcode, Id::none, Id::none, meeting_.operands);
+      finish(results.load(slots_.current(leave_)));
+      return {[=, &slots, &move](Builder& b) {
+        slots.for_each(b, [&](Value to) {
+          const Value from = subgroup::source_lane(move, to & (k - 1), sizes) & (k - 1);
+          const Value offered = values.load((to & ~(k - 1)) | from);
+          const Value source = subgroup::source_lane(move, slots.lane_of(to), sizes);
+          results.store(to, subgroup::shuffle(offered, (source / k) & (real_lanes - 1)));
+        });
+      }};
+    }
+
+    const PrivateArray sources = slots_.add_per_slot(arrive_.uint());
+    sources.store(slot, subgroup::source_lane(meeting_, slots_.lane_of(slot), sizes));
+    finish(results.load(slots_.current(leave_)));
+    return {[=, &slots](Builder& b) {
+      slots.repeat(b, slots.shape().rounds, [&](Value round) {
+        const Value first = round * k;
+        std::vector<Value> offered;
+        offered.reserve(k);
+        for (uint32_t from = 0; from < k; ++from) {
+          offered.push_back(values.load(first + from));
+        }
+        slots.repeat(b, k, [&](Value offset) {
+          const Value to = first + offset;
+          results.store(to, fetch(offered, sources.load(to), real_lanes));
+        });
+      });
+    }};
+  }
+
+  // Each real lane may want another slot, so all are shuffled and one is kept.
+  static Value fetch(ir::Values offered, Value source, uint32_t real_lanes) {
+    const auto k = static_cast<uint32_t>(offered.size());
+    const Value real_lane = (source / k) & (real_lanes - 1);
+    const Value wanted = source & (k - 1);
+    Value result = subgroup::shuffle(offered[0], real_lane);
+    for (uint32_t from = 1; from < k; ++from) {
+      const Value theirs = subgroup::shuffle(offered[from], real_lane);
+      result = select(wanted == from, theirs, result);
+    }
+    return result;
+  }
+
+  // The whole subgroup is in this invocation.
+  Exchange split_local_move(const PrivateArray& values, SizeRange sizes) {
+    const uint32_t last = sizes.max - 1;
+    const Value slot = slots_.current(leave_);
+    const Value source = subgroup::source_lane(meeting_, slot & last, sizes) & last;
+    finish(values.load((slot & ~last) | source));
+    return {[](Builder&) {}};
+  }
+
+  void finish(Value result) { meeting_.become(Op::OpCopyObject, {result}); }
+
+  Instruction& meeting_;
+  const Slots& slots_;
+  const Shape& shape_;
+  Builder arrive_;
+  Builder leave_;
+};
+
+}  // namespace
+
+// A reduction is the cheapest meeting, so all that can become one does.
+void simplify_for_widening(Module& module, uint32_t size) {
+  const subgroup::Device device = {.native = {Feature::subgroup_arithmetic}, .sizes = {size, size}};
+  subgroup::lower_votes(module, device);
+  subgroup::elect_to_ballot(module, device.sizes);
+  subgroup::lower_broadcasts(module, device);
+  subgroup::lower_lane_masks(module, device.sizes);
+  subgroup::lower_ballots(module, device);
+  module.forget_helpers();
+}
+
+bool is_meeting(Module& module, const Instruction& instruction, const Shape& shape) {
+  if (!shape.is_widened()) {
+    return waits_for_workgroup(module, instruction);
+  }
+  // A memory barrier alone does not make lanes wait, but shaders written for GPUs count on it.
+  return instruction.is(Op::OpControlBarrier, Op::OpMemoryBarrier) ||
+         subgroup::is_move(instruction) || subgroup::is_arithmetic(instruction);
+}
+
+Exchange split_meeting(Instruction& meeting, Block& before, const Slots& slots) {
+  return Splitter(meeting, before, slots).split();
+}
+
+}  // namespace downshift::passes::resize

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+
+#include "passes/ir/workgroup_size.h"
+#include "passes/options.h"
+
+namespace downshift::passes::resize {
+
+// How the invocations that a shader asks for are dealt out to the real ones. Each real invocation
+// has slots, and each slot holds one logical invocation. With 2 real lanes and subgroups of 4:
+//
+//                          round 0         round 1
+//   slot                   0     1         2     3
+//   subgroup 0, lane 0     0     1         8     9       <- LocalInvocationIndex
+//   subgroup 0, lane 1     2     3         10    11
+//   subgroup 1, lane 0     4     5         12    13
+//   subgroup 1, lane 1     6     7         14    15
+//
+// Neighbouring lanes share an invocation, so that a reduction or scan is mostly local arithmetic
+// and takes just one real subgroup operation.
+struct Shape {
+  ir::WorkgroupSize workgroup;
+  uint32_t real_lanes;  // 1 if real subgroups are not used at all.
+  uint32_t lanes_per_invocation;
+  uint32_t real_subgroups;
+  uint32_t rounds;  // The logical subgroups that each real one carries.
+
+  uint32_t invocations() const { return workgroup[0] * workgroup[1] * workgroup[2]; }
+  uint32_t subgroup_size() const { return real_lanes * lanes_per_invocation; }
+  uint32_t real_invocations() const { return real_subgroups * real_lanes; }
+  uint32_t slots() const { return rounds * lanes_per_invocation; }
+  bool has_empty_slots() const { return real_invocations() * slots() > invocations(); }
+  // Otherwise a slot's real subgroup is its logical one, and subgroup operations can stay.
+  bool is_widened() const { return lanes_per_invocation > 1; }
+};
+
+struct Demand {
+  ir::WorkgroupSize workgroup;
+  uint32_t subgroup_size;  // 1 for a shader that cannot tell.
+};
+
+// The most real invocations that a workgroup may have with these real subgroups.
+uint32_t real_invocation_limit(const Target& target, SizeRange real);
+
+// Throws ir::Error for a workgroup beyond what is presented.
+Shape shape_for(const Demand& demand, const Target& target, SizeRange real);
+
+}  // namespace downshift::passes::resize
