@@ -73,7 +73,7 @@ void print(const plan::Plan& plan) {
   const plan::DeviceDescription& presented = plan.presented;
   std::cout << presented.name() << ", Vulkan " << api_version_of(presented) << '\n';
   if (const uint32_t size = presented.get(plan::facts::subgroup_size); size != 0) {
-    const passes::SizeRange sizes = plan.lowering.target.subgroup_sizes;
+    const passes::SizeRange sizes = plan.presented_subgroup_sizes();
     std::cout << "  subgroup size:    " << size;
     if (!sizes.is_fixed()) {
       std::cout << " (may be " << sizes.min << " to " << sizes.max << ")";

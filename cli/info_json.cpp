@@ -18,7 +18,7 @@ Json describe(const plan::Plan& plan) {
     also_hidden.push_back({{"name", withheld.name}, {"reason", withheld.reason}});
   }
   const plan::DeviceDescription& presented = plan.presented;
-  const passes::SizeRange sizes = plan.lowering.target.subgroup_sizes;
+  const passes::SizeRange sizes = plan.presented_subgroup_sizes();
   return {{"name", presented.name()},
           {"api_version", api_version_of(presented)},
           {"subgroup_size", presented.get(plan::facts::subgroup_size)},

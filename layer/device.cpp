@@ -1,5 +1,8 @@
 // Creates devices: refuses what is not presented, and keeps from the driver what is not native.
 
+#include <algorithm>
+#include <utility>
+
 #include "layer/hook.h"
 #include "layer/loader_link.h"
 #include "layer/scratch.h"
@@ -80,6 +83,44 @@ void enable_linear_derivatives(const plan::Plan& plan, VkDeviceCreateInfo& info,
   }
 }
 
+// Vulkan forbids two structs that report one feature, so the application's own is used if it has
+// one.
+void enable_feature(const plan::Fact& feature, VkDeviceCreateInfo& info, Scratch& scratch) {
+  for (const VkBaseInStructure* node : plan::chain_from(info.pNext)) {
+    const auto aliases = feature.aliases();
+    const auto alias = std::ranges::find(aliases, node->sType, &plan::Member::structure);
+    if (alias != aliases.end()) {
+      alias->write(scratch.edit(info.pNext, node->sType), VK_TRUE);
+      return;
+    }
+  }
+  const plan::Member& member = feature.aliases().front();
+  const size_t size = plan::find_struct_info(member.structure)->size;
+  auto& added = scratch.keep(std::vector<VkBaseInStructure>(size / sizeof(VkBaseInStructure) + 1));
+  added.front() = {member.structure, static_cast<const VkBaseInStructure*>(info.pNext)};
+  if (member.structure == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2 && info.pEnabledFeatures) {
+    reinterpret_cast<VkPhysicalDeviceFeatures2*>(added.data())->features =
+        *std::exchange(info.pEnabledFeatures, nullptr);
+  }
+  member.write(added.data(), VK_TRUE);
+  info.pNext = added.data();
+}
+
+void enable_prerequisites(const plan::Plan& plan, VkDeviceCreateInfo& info, Scratch& scratch) {
+  auto& names = scratch.keep(std::vector(
+      info.ppEnabledExtensionNames, info.ppEnabledExtensionNames + info.enabledExtensionCount));
+  for (const plan::Prerequisite& prerequisite : plan.prerequisites) {
+    enable_feature(prerequisite.feature, info, scratch);
+    const auto is_it = [&](std::string_view name) { return name == prerequisite.extension; };
+    if (plan.driver.api_version() < prerequisite.core_version &&
+        std::ranges::none_of(names, is_it)) {
+      names.push_back(prerequisite.extension);
+    }
+  }
+  info.enabledExtensionCount = static_cast<uint32_t>(names.size());
+  info.ppEnabledExtensionNames = names.data();
+}
+
 VkResult create_device(VkPhysicalDevice physical_device, const VkDeviceCreateInfo* info,
                        const VkAllocationCallbacks* allocator, VkDevice* handle) {
   Instance& instance = instance_of(physical_device);
@@ -93,6 +134,7 @@ VkResult create_device(VkPhysicalDevice physical_device, const VkDeviceCreateInf
   edit_core_features(plan, edited, scratch);
   edit_chained_features(plan, edited, scratch);
   enable_linear_derivatives(plan, edited, scratch);
+  enable_prerequisites(plan, edited, scratch);
 
   const auto create_next = reinterpret_cast<PFN_vkCreateDevice>(
       link.pfnNextGetInstanceProcAddr(instance.next.handle, "vkCreateDevice"));

@@ -1,6 +1,7 @@
 #include "layer/pipeline_editor.h"
 
 #include "layer/hook.h"
+#include "layer/subgroup_requests.h"
 
 namespace downshift::layer {
 
@@ -49,12 +50,15 @@ void PipelineEditor::lower(VkPipelineCreateInfoKHR& info) {
 }
 
 void PipelineEditor::lower_stage(VkPipelineShaderStageCreateInfo& stage) {
+  Words code;
   if (stage.module == VK_NULL_HANDLE) {
-    lower_chained_code(stage);
+    code = lower_chained_code(stage);
     unscramble_identifier(stage);
   } else if (const std::vector<uint32_t>* words = device_.kept_code.find(stage.module)) {
-    lower_kept_code(stage, *words);
+    code = *words;
+    lower_kept_code(stage, code);
   }
+  has_changed_ |= request_real_subgroups(device_, code, stage, scratch_);
 }
 
 void PipelineEditor::lower_kept_code(VkPipelineShaderStageCreateInfo& stage, Words words) {
@@ -76,16 +80,17 @@ void PipelineEditor::lower_kept_code(VkPipelineShaderStageCreateInfo& stage, Wor
   has_changed_ = true;
 }
 
-void PipelineEditor::lower_chained_code(VkPipelineShaderStageCreateInfo& stage) {
+Words PipelineEditor::lower_chained_code(VkPipelineShaderStageCreateInfo& stage) {
   const auto* code = find_in_chain<VkShaderModuleCreateInfo>(stage.pNext);
   if (!code) {
-    return;
+    return {};
   }
   if (auto replacement = replacement_for(device_, code->pCode, code->codeSize, stage)) {
     set_code(scratch_.edit<VkShaderModuleCreateInfo>(stage.pNext),
              scratch_.keep(std::move(*replacement)));
     has_changed_ = true;
   }
+  return spirv_in(device_, code->pCode, code->codeSize).value_or(Words());
 }
 
 // See shader_modules.cpp.

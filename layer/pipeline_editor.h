@@ -55,7 +55,7 @@ class PipelineEditor {
 
   void lower_stage(VkPipelineShaderStageCreateInfo& stage);
   void lower_kept_code(VkPipelineShaderStageCreateInfo& stage, Words words);
-  void lower_chained_code(VkPipelineShaderStageCreateInfo& stage);
+  Words lower_chained_code(VkPipelineShaderStageCreateInfo& stage);  // Returns the original.
   void unscramble_identifier(VkPipelineShaderStageCreateInfo& stage);
 
   const Device& device_;

@@ -3,48 +3,15 @@
 #include <string>
 
 #include "layer/hook.h"
+#include "plan/stages.h"
 
 namespace downshift::layer {
 namespace {
 
-spv::ExecutionModel model_of(VkShaderStageFlagBits stage) {
-  using enum spv::ExecutionModel;
-  switch (stage) {
-    case VK_SHADER_STAGE_VERTEX_BIT:
-      return Vertex;
-    case VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT:
-      return TessellationControl;
-    case VK_SHADER_STAGE_TESSELLATION_EVALUATION_BIT:
-      return TessellationEvaluation;
-    case VK_SHADER_STAGE_GEOMETRY_BIT:
-      return Geometry;
-    case VK_SHADER_STAGE_FRAGMENT_BIT:
-      return Fragment;
-    case VK_SHADER_STAGE_TASK_BIT_EXT:
-      return TaskEXT;
-    case VK_SHADER_STAGE_MESH_BIT_EXT:
-      return MeshEXT;
-    case VK_SHADER_STAGE_RAYGEN_BIT_KHR:
-      return RayGenerationKHR;
-    case VK_SHADER_STAGE_ANY_HIT_BIT_KHR:
-      return AnyHitKHR;
-    case VK_SHADER_STAGE_CLOSEST_HIT_BIT_KHR:
-      return ClosestHitKHR;
-    case VK_SHADER_STAGE_MISS_BIT_KHR:
-      return MissKHR;
-    case VK_SHADER_STAGE_INTERSECTION_BIT_KHR:
-      return IntersectionKHR;
-    case VK_SHADER_STAGE_CALLABLE_BIT_KHR:
-      return CallableKHR;
-    default:
-      return GLCompute;  // Also for the vendor stages that have no execution model of their own.
-  }
-}
-
 // The members that pipeline stages and shader objects have in common.
 template <typename Info>
 passes::Stage common_stage_of(const Info& info) {
-  passes::Stage stage{.model = model_of(info.stage), .entry_point = info.pName};
+  passes::Stage stage{.model = plan::model_of(info.stage), .entry_point = info.pName};
   if (const VkSpecializationInfo* specialization = info.pSpecializationInfo) {
     const auto* data = static_cast<const std::byte*>(specialization->pData);
     for (const VkSpecializationMapEntry& entry :

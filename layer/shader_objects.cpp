@@ -9,6 +9,7 @@
 #include "layer/hook.h"
 #include "layer/scratch.h"
 #include "layer/shader_code.h"
+#include "layer/subgroup_requests.h"
 
 namespace downshift::layer {
 namespace {
@@ -34,12 +35,15 @@ bool unwrap_binary(const Device& device, VkShaderCreateInfoEXT& info) {
 
 VkResult prepare(const Device& device, VkShaderCreateInfoEXT& info, Scratch& scratch) {
   if (info.codeType == VK_SHADER_CODE_TYPE_BINARY_EXT) {
+    request_real_subgroups(device, {}, info, scratch);
     return unwrap_binary(device, info) ? VK_SUCCESS : VK_INCOMPATIBLE_SHADER_BINARY_EXT;
   }
   try {
+    const Words code = spirv_in(device, info.pCode, info.codeSize).value_or(Words());
     if (auto replacement = replacement_for(device, info.pCode, info.codeSize, info)) {
       set_code(info, scratch.keep(std::move(*replacement)));
     }
+    request_real_subgroups(device, code, info, scratch);
     return VK_SUCCESS;
   } catch (const Refusal&) {
     return report_exception(device.instance.log);

@@ -102,6 +102,8 @@ inline constexpr Fact max_workgroup_subgroups = {
     DOWNSHIFT_MEMBER(VkPhysicalDeviceVulkan13Properties, maxComputeWorkgroupSubgroups)};
 inline constexpr Fact device_type = {
     DOWNSHIFT_MEMBER(VkPhysicalDeviceProperties2, properties.deviceType)};
+inline constexpr Fact quad_derivatives = {DOWNSHIFT_MEMBER(
+    VkPhysicalDeviceComputeShaderDerivativesFeaturesKHR, computeDerivativeGroupQuads)};
 inline constexpr Fact linear_derivatives = {DOWNSHIFT_MEMBER(
     VkPhysicalDeviceComputeShaderDerivativesFeaturesKHR, computeDerivativeGroupLinear)};
 

@@ -4,11 +4,15 @@
 #include <array>
 #include <iterator>
 
+#include "plan/subgroup_size.h"
+#include "plan/target.h"
+
 namespace downshift::plan {
 namespace {
 
 constexpr std::array families = {
     &subgroup_rows,
+    &workgroup_rows,
 };
 
 }  // namespace
@@ -23,7 +27,8 @@ std::vector<FeatureRow> feature_table() {
 }
 
 std::vector<Fact> facts_of_interest() {
-  std::vector<Fact> all(facts::all.begin(), facts::all.end());
+  std::vector<Fact> all = target_facts();
+  all.insert(all.end(), facts::all.begin(), facts::all.end());
   const auto add = [&](const std::vector<Flag>& flags) {
     std::ranges::transform(flags, std::back_inserter(all), &Flag::fact);
   };
@@ -33,6 +38,9 @@ std::vector<Fact> facts_of_interest() {
     for (const Dependent& dependent : row.dependents) {
       add(dependent.flags);
     }
+  }
+  for (const Dependent& dependent : all_size_dependents()) {
+    add(dependent.flags);
   }
   return all;
 }

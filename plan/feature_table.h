@@ -50,10 +50,18 @@ struct Dependent {
   std::string_view reason;
 };
 
+// A limit that a device with the feature reaches.
+struct Floor {
+  Fact fact;
+  uint32_t at_least;
+  uint32_t without;  // What it becomes when the feature is taken away.
+};
+
 struct FeatureRow {
   Feature feature;
-  // The driver has the feature if it has all of these.
+  // The driver has the feature if it has all of these, and reaches all of these.
   std::vector<Flag> flags;
+  std::vector<Floor> floors;
   // Presented and hidden with the feature, although a driver may have it without them.
   std::vector<Flag> secondary_flags;
   // Likewise. An extension that several rows name stays while any of them does.
@@ -65,6 +73,10 @@ struct FeatureRow {
 
 // Each family of features keeps its rows in one file of plan/features/.
 std::vector<FeatureRow> subgroup_rows();
+std::vector<FeatureRow> workgroup_rows();
+
+// What it takes for lowered code to use these subgroup classes, whether or not they are presented.
+Emulation emulate_subgroup_classes(FeatureSet classes, const Situation& situation);
 
 // The rows of all families, in the order of the Feature enum.
 std::vector<FeatureRow> feature_table();

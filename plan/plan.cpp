@@ -6,6 +6,7 @@
 
 #include "plan/feature_table.h"
 #include "plan/fingerprint.h"
+#include "plan/subgroup_size.h"
 
 namespace downshift::plan {
 namespace {
@@ -13,10 +14,14 @@ namespace {
 using Table = std::span<const FeatureRow>;
 
 FeatureSet features_of(const DeviceDescription& device, Table table) {
-  FeatureSet features;
+  FeatureSet features = all_features;
   for (const FeatureRow& row : table) {
-    if (std::ranges::all_of(row.flags, [&](const Flag& flag) { return device.has(flag); })) {
-      features.insert(row.feature);
+    const auto has = [&](const Flag& flag) { return device.has(flag); };
+    const auto reaches = [&](const Floor& floor) {
+      return device.get(floor.fact) >= floor.at_least;
+    };
+    if (!std::ranges::all_of(row.flags, has) || !std::ranges::all_of(row.floors, reaches)) {
+      features = features - FeatureSet{row.feature};
     }
   }
   return features;
@@ -28,6 +33,9 @@ void add_feature(DeviceDescription& device, const FeatureRow& row) {
       device.raise(flag);
     }
   }
+  for (const Floor& floor : row.floors) {
+    device.set(floor.fact, std::max(device.get(floor.fact), floor.at_least));
+  }
   for (const Extension& extension : row.extensions) {
     device.add_extension(extension);
   }
@@ -38,6 +46,14 @@ bool reports_any(const Extension& extension, FeatureSet features, Table table) {
     return features.contains(row.feature) &&
            std::ranges::count(row.extensions, extension.name, &Extension::name) != 0;
   });
+}
+
+void drop_below_floors(DeviceDescription& device, FeatureSet removed, Table table) {
+  for (const FeatureRow& row : table) {
+    for (const Floor& floor : removed.contains(row.feature) ? row.floors : std::vector<Floor>()) {
+      device.set(floor.fact, std::min(device.get(floor.fact), floor.without));
+    }
+  }
 }
 
 void remove_features(DeviceDescription& device, FeatureSet removed, Table table) {
@@ -59,31 +75,6 @@ void remove_features(DeviceDescription& device, FeatureSet removed, Table table)
   }
 }
 
-passes::Target target_for(const DeviceDescription& native, Table table) {
-  // A device without subgroups reports no size, and one without size control reports no range.
-  const uint32_t size = std::max(native.get(facts::subgroup_size), 1u);
-  passes::SizeRange sizes{size, size};
-  if (native.get(facts::min_subgroup_size) != 0) {
-    sizes = {std::min(size, native.get(facts::min_subgroup_size)),
-             std::max(size, native.get(facts::max_subgroup_size))};
-  }
-  FeatureSet features = all_features;
-  for (const FeatureRow& row : table) {
-    features = features - FeatureSet{row.feature};
-  }
-  return {
-      .features = features | features_of(native, table),
-      .has_legacy_ballot = native.has_extension(VK_EXT_SHADER_SUBGROUP_BALLOT_EXTENSION_NAME),
-      .has_legacy_vote = native.has_extension(VK_EXT_SHADER_SUBGROUP_VOTE_EXTENSION_NAME),
-      .subgroup_size = size,
-      .subgroup_sizes = sizes,
-      .max_workgroup_invocations = native.get(facts::max_workgroup_invocations),
-      .max_workgroup_memory = native.get(facts::max_workgroup_memory),
-      .lanes_run_in_lockstep = native.get(facts::device_type) == VK_PHYSICAL_DEVICE_TYPE_CPU,
-      .has_linear_derivatives = native.has({facts::linear_derivatives}),
-  };
-}
-
 void pay_for(const Possible& emulation, DeviceDescription& presented) {
   for (const Flag& flag : emulation.cleared) {
     presented.clear(flag);
@@ -93,12 +84,16 @@ void pay_for(const Possible& emulation, DeviceDescription& presented) {
   }
 }
 
+std::optional<std::string> reason_to_hide(Feature feature, const Settings& settings) {
+  return settings.hide.contains(feature) ? "named in hide" : ruled_out_by_size(feature, settings);
+}
+
 // Decides how the application gets a feature, and adds it to `presented` if it does.
 FeatureStatus present(const FeatureRow& row, const Situation& situation,
                       DeviceDescription& presented) {
   const Feature feature = row.feature;
-  if (situation.settings.hide.contains(feature)) {
-    return {feature, Support::unavailable, "named in hide"};
+  if (const auto reason = reason_to_hide(feature, situation.settings)) {
+    return {feature, Support::unavailable, *reason};
   }
   if (situation.target.features.contains(feature)) {
     add_feature(presented, row);
@@ -119,7 +114,7 @@ FeatureStatus present(const FeatureRow& row, const Situation& situation,
           possible.terms.empty() ? cause : cause + "; emulation " + possible.terms};
 }
 
-void withhold(const Dependent& dependent, const FeatureStatus& status, Plan& plan) {
+void withhold(const Dependent& dependent, const std::string& cause, Plan& plan) {
   bool was_presented = false;
   for (const Flag& flag : dependent.flags) {
     was_presented |= plan.presented.has(flag);
@@ -130,9 +125,48 @@ void withhold(const Dependent& dependent, const FeatureStatus& status, Plan& pla
     plan.presented.remove_extension(extension);
   }
   if (was_presented) {
-    plan.withheld.push_back({dependent.name, std::string(dependent.reason) + ", and " +
-                                                 std::string(name_of(status.feature)) + " is " +
-                                                 std::string(name_of(status.support))});
+    plan.withheld.push_back({dependent.name, std::string(dependent.reason) + ", and " + cause});
+  }
+}
+
+void present_features(Table table, const Situation& situation, Plan& plan) {
+  FeatureSet hidden;
+  for (const FeatureRow& row : table) {
+    const FeatureStatus status = present(row, situation, plan.presented);
+    const std::string cause =
+        std::string(name_of(row.feature)) + " is " + std::string(name_of(status.support));
+    if (status.support != Support::native) {
+      for (const Dependent& dependent : row.dependents) {
+        withhold(dependent, cause, plan);
+      }
+    }
+    if (reason_to_hide(row.feature, situation.settings)) {
+      hidden.insert(row.feature);
+    }
+    plan.features.push_back(status);
+  }
+  drop_below_floors(plan.presented, hidden & situation.target.features, table);
+  remove_features(plan.presented, hidden, table);
+}
+
+void present_sizes(const Situation& situation, Plan& plan) {
+  DeviceDescription& presented = plan.presented;
+  const std::optional<uint32_t> size = situation.settings.subgroup_size;
+  if (!size) {
+    allow_largest_workgroup(presented, plan.native);
+    return;
+  }
+  const std::string cause = "subgroup_size is " + std::to_string(*size);
+  const Emulation emulation = emulate_subgroup_size(*size, situation);
+  if (const auto* impossible = std::get_if<Impossible>(&emulation)) {
+    presented.set(facts::subgroup_stages, 0);
+    plan.withheld.push_back({"subgroups", cause + ", and " + impossible->reason});
+    return;
+  }
+  pay_for(std::get<Possible>(emulation), presented);
+  present_subgroup_size(*size, presented);
+  for (const Dependent& dependent : size_dependents(*size, situation.target)) {
+    withhold(dependent, cause, plan);
   }
 }
 
@@ -143,31 +177,30 @@ std::string_view name_of(Support support) {
   return names.at(static_cast<size_t>(support));
 }
 
+passes::SizeRange Plan::presented_subgroup_sizes() const {
+  return target_for(presented, {}).subgroup_sizes;
+}
+
 Plan make_plan(const DeviceDescription& driver, const Settings& settings) {
   const std::vector<FeatureRow> table = feature_table();
 
   DeviceDescription native = driver;
   remove_features(native, settings.force_lower, table);
-  const passes::Options lowering{.target = target_for(native, table),
+  drop_below_floors(native, settings.force_lower, table);
+  const passes::Options lowering{.target = target_for(native, features_of(native, table)),
                                  .opt_in = settings.passes,
+                                 .subgroup_size = settings.subgroup_size,
                                  .validate = settings.validate};
   Plan plan{.driver = driver,
             .native = native,
             .presented = native,
             .lowering = lowering,
+            .prerequisites = resizing_prerequisites(native, lowering),
             .fingerprint = fingerprint_of(lowering)};
 
   const Situation situation{driver, settings, lowering.target};
-  for (const FeatureRow& row : table) {
-    const FeatureStatus status = present(row, situation, plan.presented);
-    if (status.support != Support::native) {
-      for (const Dependent& dependent : row.dependents) {
-        withhold(dependent, status, plan);
-      }
-    }
-    plan.features.push_back(status);
-  }
-  remove_features(plan.presented, settings.hide, table);
+  present_features(table, situation, plan);
+  present_sizes(situation, plan);
   return plan;
 }
 

@@ -9,6 +9,7 @@
 #include "plan/device_description.h"
 #include "plan/hash.h"
 #include "plan/settings/settings.h"
+#include "plan/target.h"
 
 namespace downshift::plan {
 
@@ -34,12 +35,15 @@ struct Plan {
   DeviceDescription native;     // The driver, less `force_lower`.
   DeviceDescription presented;  // Native, plus all that can be emulated exactly, less `hide`.
   passes::Options lowering;     // Carries a shader from presented to native.
+  std::vector<Prerequisite> prerequisites;  // Enabled on every device.
 
   // Tells code made under this plan from any other. Absent if no shader can be rewritten.
   std::optional<Fingerprint> fingerprint;
 
   std::vector<FeatureStatus> features;  // In the order of the Feature enum.
   std::vector<Withheld> withheld;
+
+  passes::SizeRange presented_subgroup_sizes() const;
 };
 
 // A pure function of its arguments.

@@ -28,23 +28,17 @@ constexpr Flag stages(VkShaderStageFlags bits) {
   return {facts::subgroup_stages, bits};
 }
 
+// A subgroup of one lane has nobody to talk to.
+bool any_needs_workgroup_memory(FeatureSet classes, const Situation& situation) {
+  return situation.settings.subgroup_size != 1 &&
+         std::ranges::any_of(feature_names, [&](const NamedFeature& named) {
+           return classes.contains(named.feature) &&
+                  needs_workgroup_memory(named.feature, situation.target);
+         });
+}
+
 Emulation emulate_class(Feature feature, const Situation& situation) {
-  if (!situation.driver.has(operations(VK_SUBGROUP_FEATURE_BASIC_BIT))) {
-    return Impossible{"emulation needs the basic subgroup operations of Vulkan 1.1"};
-  }
-  const passes::Target& target = situation.target;
-  if (!needs_workgroup_memory(feature, target)) {
-    return Possible{};
-  }
-  const uint32_t reserved = passes::subgroup::reserved_workgroup_memory(target);
-  if (reserved > target.max_workgroup_memory) {
-    return Impossible{"emulation needs more workgroup memory than the device has"};
-  }
-  return Possible{
-      .terms = "takes " + std::to_string(reserved) +
-               " bytes of workgroup memory and limits subgroup operations to compute shaders",
-      .cleared = {stages(~VkShaderStageFlags{VK_SHADER_STAGE_COMPUTE_BIT})},
-      .limits = {{facts::max_workgroup_memory, target.max_workgroup_memory - reserved}}};
+  return emulate_subgroup_classes({feature}, situation);
 }
 
 // Whether the other classes leave subgroup operations in fragment shaders.
@@ -52,10 +46,7 @@ bool fragment_stage_survives(const Situation& situation) {
   const FeatureSet others =
       subgroup_features - situation.settings.hide - FeatureSet{Feature::subgroup_quad};
   return situation.driver.has(stages(VK_SHADER_STAGE_FRAGMENT_BIT)) &&
-         std::ranges::none_of(feature_names, [&](const NamedFeature& named) {
-           return others.contains(named.feature) &&
-                  needs_workgroup_memory(named.feature, situation.target);
-         });
+         !any_needs_workgroup_memory(others, situation);
 }
 
 // Helper invocations take part in quad operations but may sit out the operations that would stand
@@ -66,7 +57,7 @@ Emulation emulate_quad(Feature feature, const Situation& situation) {
   if (!possible) {
     return emulation;
   }
-  if (situation.target.subgroup_sizes.min < 4) {
+  if (situation.settings.subgroup_size.value_or(situation.target.subgroup_sizes.min) < 4) {
     return Impossible{"quads need subgroups of at least 4 lanes"};
   }
   if (!fragment_stage_survives(situation)) {
@@ -85,6 +76,25 @@ Emulation emulate_quad(Feature feature, const Situation& situation) {
 }
 
 }  // namespace
+
+Emulation emulate_subgroup_classes(FeatureSet classes, const Situation& situation) {
+  if (!situation.driver.has(operations(VK_SUBGROUP_FEATURE_BASIC_BIT))) {
+    return Impossible{"emulation needs the basic subgroup operations of Vulkan 1.1"};
+  }
+  const passes::Target& target = situation.target;
+  if (!any_needs_workgroup_memory(classes, situation)) {
+    return Possible{};
+  }
+  const uint32_t reserved = passes::subgroup::reserved_workgroup_memory(target);
+  if (reserved > target.max_workgroup_memory) {
+    return Impossible{"emulation needs more workgroup memory than the device has"};
+  }
+  return Possible{
+      .terms = "takes " + std::to_string(reserved) +
+               " bytes of workgroup memory and limits subgroup operations to compute shaders",
+      .cleared = {stages(~VkShaderStageFlags{VK_SHADER_STAGE_COMPUTE_BIT})},
+      .limits = {{facts::max_workgroup_memory, target.max_workgroup_memory - reserved}}};
+}
 
 std::vector<FeatureRow> subgroup_rows() {
   return {

@@ -17,6 +17,18 @@ constexpr auto log_levels = std::to_array<Choice>({
     {"debug", "Also each shader that is left alone"},
 });
 
+constexpr auto subgroup_sizes = std::to_array<Choice>({
+    {"native", "The driver's own"},
+    {"1", "1 lane"},
+    {"2", "2 lanes"},
+    {"4", "4 lanes"},
+    {"8", "8 lanes"},
+    {"16", "16 lanes"},
+    {"32", "32 lanes"},
+    {"64", "64 lanes"},
+    {"128", "128 lanes"},
+});
+
 std::vector<Choice> feature_choices(std::string_view description) {
   std::vector<Choice> choices(feature_names.size());
   std::ranges::transform(feature_names, choices.begin(), [&](const NamedFeature& named) {
@@ -55,6 +67,11 @@ void parse(const SettingRow& row, std::string_view text, EnumSet<Enum>& value) {
 
 void parse(const SettingRow& row, std::string_view text, LogLevel& value) {
   value = static_cast<LogLevel>(find_choice(row, text));
+}
+
+void parse(const SettingRow& row, std::string_view text, std::optional<uint32_t>& subgroup_size) {
+  const size_t choice = find_choice(row, text);
+  subgroup_size = choice == 0 ? std::nullopt : std::optional(1U << (choice - 1));
 }
 
 void parse(const SettingRow& row, std::string_view text, bool& value) {
@@ -123,6 +140,13 @@ std::vector<SettingRow> settings_table() {
        .type = SettingType::list,
        .choices = pass_choices(),
        .assign = assign_passes},
+      {.name = "subgroup_size",
+       .label = "Subgroup size",
+       .description = "Report this subgroup size, and run shaders with it",
+       .type = SettingType::choice,
+       .choices = {subgroup_sizes.begin(), subgroup_sizes.end()},
+       .default_value = "native",
+       .assign = assign_to<&Settings::subgroup_size>},
       {.name = "validate",
        .label = "Validate SPIR-V",
        .description = "Run the SPIR-V validator on each shader, before and after rewriting",

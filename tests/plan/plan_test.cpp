@@ -39,7 +39,7 @@ TEST(FeatureTable, HasOneRowForEachFeature) {
   ASSERT_EQ(table.size(), feature_names.size());
   for (size_t i = 0; i < table.size(); ++i) {
     EXPECT_EQ(table[i].feature, feature_names.at(i).feature);
-    EXPECT_FALSE(table[i].flags.empty());
+    EXPECT_FALSE(table[i].flags.empty() && table[i].floors.empty());
   }
 }
 

@@ -1,0 +1,61 @@
+#include "layer/subgroup_requests.h"
+
+#include "passes/resize/sizing.h"
+
+namespace downshift::layer {
+namespace {
+
+using RequiredSize = VkPipelineShaderStageRequiredSubgroupSizeCreateInfo;
+
+struct Bits {
+  VkFlags allow_varying;
+  VkFlags require_full;
+};
+
+template <typename Info>
+bool edit(const Device& device, Words code, Info& info, Bits bits, Scratch& scratch) {
+  const passes::Options& options = device.plan.lowering;
+  if (!options.subgroup_size &&
+      (code.empty() || options.target.features.contains(Feature::large_workgroups))) {
+    return false;
+  }
+  const passes::Stage asked = stage_of(info);
+  const passes::Stage real = passes::resize::stage_for_driver(
+      code.empty() ? ir::Header() : ir::read_header(code), options, asked);
+
+  const VkFlags old_flags = info.flags;
+  info.flags &= ~(real.allows_varying_subgroup_size ? 0 : bits.allow_varying);
+  info.flags &= ~(real.requires_full_subgroups ? 0 : bits.require_full);
+  if (real.required_subgroup_size == asked.required_subgroup_size) {
+    return info.flags != old_flags;
+  }
+  if (asked.required_subgroup_size) {
+    scratch.unlink(info.pNext, plan::structure_type<RequiredSize>);
+  }
+  if (real.required_subgroup_size) {
+    info.pNext =
+        &scratch.keep(RequiredSize{plan::structure_type<RequiredSize>,
+                                   const_cast<void*>(info.pNext), *real.required_subgroup_size});
+  }
+  return true;
+}
+
+}  // namespace
+
+bool request_real_subgroups(const Device& device, Words code, VkPipelineShaderStageCreateInfo& info,
+                            Scratch& scratch) {
+  return edit(device, code, info,
+              {VK_PIPELINE_SHADER_STAGE_CREATE_ALLOW_VARYING_SUBGROUP_SIZE_BIT,
+               VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT},
+              scratch);
+}
+
+bool request_real_subgroups(const Device& device, Words code, VkShaderCreateInfoEXT& info,
+                            Scratch& scratch) {
+  return edit(device, code, info,
+              {VK_SHADER_CREATE_ALLOW_VARYING_SUBGROUP_SIZE_BIT_EXT,
+               VK_SHADER_CREATE_REQUIRE_FULL_SUBGROUPS_BIT_EXT},
+              scratch);
+}
+
+}  // namespace downshift::layer

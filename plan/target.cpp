@@ -1,0 +1,102 @@
+#include "plan/target.h"
+
+#include <algorithm>
+
+#include "plan/stages.h"
+
+namespace downshift::plan {
+namespace {
+
+struct Indexing {
+  spv::Capability capability;
+  Fact feature;
+};
+
+#define DOWNSHIFT_INDEXING(Kind)                                   \
+  Indexing {                                                       \
+    spv::Capability::Kind##ArrayNonUniformIndexing, {              \
+      DOWNSHIFT_MEMBER(VkPhysicalDeviceDescriptorIndexingFeatures, \
+                       shader##Kind##ArrayNonUniformIndexing),     \
+          DOWNSHIFT_MEMBER(VkPhysicalDeviceVulkan12Features,       \
+                           shader##Kind##ArrayNonUniformIndexing)  \
+    }                                                              \
+  }
+
+constexpr std::array non_uniform_indexing = {
+    DOWNSHIFT_INDEXING(UniformBuffer),      DOWNSHIFT_INDEXING(StorageBuffer),
+    DOWNSHIFT_INDEXING(SampledImage),       DOWNSHIFT_INDEXING(StorageImage),
+    DOWNSHIFT_INDEXING(UniformTexelBuffer), DOWNSHIFT_INDEXING(StorageTexelBuffer),
+    DOWNSHIFT_INDEXING(InputAttachment),
+};
+
+void describe_size_control(const DeviceDescription& native, passes::Target& target) {
+  if (native.get(facts::min_subgroup_size) != 0) {
+    target.subgroup_sizes = {std::min(target.subgroup_size, native.get(facts::min_subgroup_size)),
+                             std::max(target.subgroup_size, native.get(facts::max_subgroup_size))};
+  }
+  if (!native.has({facts::subgroup_size_control})) {
+    return;
+  }
+  target.max_sized_subgroups = native.get(facts::max_workgroup_subgroups);
+  for (uint32_t stage = 1; stage <= VK_SHADER_STAGE_CALLABLE_BIT_KHR; stage <<= 1) {
+    if (native.has({facts::sizable_stages, stage})) {
+      target.sizable_stages.push_back(model_of(static_cast<VkShaderStageFlagBits>(stage)));
+    }
+  }
+}
+
+}  // namespace
+
+passes::Target target_for(const DeviceDescription& native, FeatureSet features) {
+  // A device without subgroups reports no size, and one without size control reports no range.
+  const uint32_t size = std::max(native.get(facts::subgroup_size), 1u);
+  passes::Target target{
+      .features = features,
+      .has_legacy_ballot = native.has_extension(VK_EXT_SHADER_SUBGROUP_BALLOT_EXTENSION_NAME),
+      .has_legacy_vote = native.has_extension(VK_EXT_SHADER_SUBGROUP_VOTE_EXTENSION_NAME),
+      .subgroup_size = size,
+      .subgroup_sizes = {size, size},
+      .max_workgroup_invocations = native.get(facts::max_workgroup_invocations),
+      .max_workgroup_memory = native.get(facts::max_workgroup_memory),
+      .lanes_run_in_lockstep = native.get(facts::device_type) == VK_PHYSICAL_DEVICE_TYPE_CPU,
+      .has_linear_derivatives = native.has({facts::linear_derivatives}),
+  };
+  std::ranges::transform(facts::max_workgroup_size, target.max_workgroup_size.begin(),
+                         [&](const Fact& fact) { return native.get(fact); });
+  describe_size_control(native, target);
+  for (const Indexing& indexing : non_uniform_indexing) {
+    if (native.has({indexing.feature})) {
+      target.non_uniform_indexing.push_back(indexing.capability);
+    }
+  }
+  return target;
+}
+
+std::vector<Prerequisite> resizing_prerequisites(const DeviceDescription& native,
+                                                 const passes::Options& lowering) {
+  const passes::Target& target = lowering.target;
+  std::vector<Prerequisite> prerequisites;
+  const bool resizes =
+      lowering.subgroup_size || !target.features.contains(Feature::large_workgroups);
+  if (resizes && !target.subgroup_sizes.is_fixed() && !target.sizable_stages.empty()) {
+    prerequisites.push_back({facts::subgroup_size_control,
+                             VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME, VK_API_VERSION_1_3});
+  }
+  const bool splits_subgroups =
+      lowering.subgroup_size && *lowering.subgroup_size < target.subgroup_sizes.max;
+  for (const Indexing& indexing : non_uniform_indexing) {
+    if (splits_subgroups && native.has({indexing.feature})) {
+      prerequisites.push_back(
+          {indexing.feature, VK_EXT_DESCRIPTOR_INDEXING_EXTENSION_NAME, VK_API_VERSION_1_2});
+    }
+  }
+  return prerequisites;
+}
+
+std::vector<Fact> target_facts() {
+  std::vector<Fact> all;
+  std::ranges::transform(non_uniform_indexing, std::back_inserter(all), &Indexing::feature);
+  return all;
+}
+
+}  // namespace downshift::plan

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <vector>
+
+#include "passes/options.h"
+#include "plan/device_description.h"
+
+namespace downshift::plan {
+
+// What the passes are told about a device that has these features of its own.
+passes::Target target_for(const DeviceDescription& native, FeatureSet features);
+
+// A feature of the driver that lowered code relies on, whether or not the application enables it.
+struct Prerequisite {
+  Fact feature;
+  const char* extension = nullptr;  // Needed too, below `core_version`.
+  uint32_t core_version = VK_API_VERSION_1_0;
+};
+
+// Those of subgroups and workgroups that have another size than the driver's.
+std::vector<Prerequisite> resizing_prerequisites(const DeviceDescription& native,
+                                                 const passes::Options& lowering);
+
+// What the two functions read, besides facts::all.
+std::vector<Fact> target_facts();
+
+}  // namespace downshift::plan
