@@ -3,8 +3,10 @@
 #include "passes/ir/error.h"
 #include "passes/ir/specialize.h"
 #include "passes/resize/coarsen/coarsen.h"
+#include "passes/resize/descriptor_indices.h"
 #include "passes/resize/narrow.h"
 #include "passes/resize/sizing.h"
+#include "passes/subgroup/barriers.h"
 #include "passes/subgroup/capabilities.h"
 #include "passes/subgroup/legacy.h"
 
@@ -85,11 +87,17 @@ void run(Lowering& lowering) {
                  real);
     coarse_size = size == 1 ? 1 : real.max;
   }
+  if (is_resized && (size < real.max || (must_widen && !real.is_fixed()))) {
+    mark_descriptor_indices(lowering);
+  }
   if (is_lone_compute &&
       (must_widen || lowering.stage || may_be_too_large(module.header, options.target))) {
     coarsen_if_needed(lowering, coarse_size, must_widen);
   }
   if (has_subgroups && lowering.changed_by.size() > earlier_changes) {
+    if (options.target.lanes_run_in_lockstep || size == 1) {
+      subgroup::drop_subgroup_waits(module);
+    }
     subgroup::settle_capabilities(module);
   }
 }

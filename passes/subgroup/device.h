@@ -9,7 +9,6 @@ namespace downshift::passes::subgroup {
 struct Device {
   FeatureSet native;
   SizeRange sizes;
-  bool lanes_run_in_lockstep = false;
   // The part of workgroup memory that is ours, in bytes.
   uint32_t scratch_offset = 0;
   uint32_t scratch_size = 0;

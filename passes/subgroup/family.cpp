@@ -4,6 +4,7 @@
 #include "passes/ir/error.h"
 #include "passes/subgroup/arithmetic.h"
 #include "passes/subgroup/ballot.h"
+#include "passes/subgroup/barriers.h"
 #include "passes/subgroup/capabilities.h"
 #include "passes/subgroup/legacy.h"
 #include "passes/subgroup/moves.h"
@@ -154,7 +155,6 @@ void run(Lowering& lowering) {
   const uint32_t scratch_size = reserved_workgroup_memory(target);
   run_passes(lowering, {.native = target.features,
                         .sizes = lowering.subgroup_sizes,
-                        .lanes_run_in_lockstep = target.lanes_run_in_lockstep,
                         .scratch_offset = target.max_workgroup_memory - scratch_size,
                         .scratch_size = scratch_size});
 
@@ -164,6 +164,9 @@ void run(Lowering& lowering) {
       return;
     }
     lowering.changed_by.emplace_back("unused_capabilities");
+  }
+  if (target.lanes_run_in_lockstep) {
+    drop_subgroup_waits(module);
   }
   settle_capabilities(module);
 }

@@ -52,10 +52,7 @@ ir::Id add_scratch_variable(Module& module, const Device& device) {
 class Scratch {
  public:
   Scratch(Builder& b, const Device& device)
-      : b_(b),
-        device_(device),
-        variable_(variable(b, device)),
-        start_(first_word(b, device.sizes)) {}
+      : b_(b), variable_(variable(b, device)), start_(first_word(b, device.sizes)) {}
 
   Value load(const ir::Term& index) const {
     return b_.emit(Op::OpAtomicLoad, b_.uint(), {pointer(index), scope(), relaxed()});
@@ -72,13 +69,7 @@ class Scratch {
   void barrier() const {
     using Semantics = spv::MemorySemanticsMask;
     const auto semantics = Semantics::AcquireRelease | Semantics::WorkgroupMemory;
-    const Value order = b_.u32(static_cast<uint32_t>(semantics));
-    if (device_.lanes_run_in_lockstep) {
-      // Lavapipe would make the whole workgroup wait at a subgroup's control barrier.
-      b_.emit(Op::OpMemoryBarrier, {scope(), order});
-    } else {
-      b_.emit(Op::OpControlBarrier, {scope(), scope(), order});
-    }
+    b_.emit(Op::OpControlBarrier, {scope(), scope(), b_.u32(static_cast<uint32_t>(semantics))});
   }
 
  private:
@@ -105,7 +96,6 @@ class Scratch {
   Value relaxed() const { return b_.u32(0); }
 
   Builder& b_;
-  const Device& device_;
   Value variable_;
   Value start_;
 };

@@ -1,7 +1,5 @@
 #include "passes/resize/coarsen/coarsen.h"
 
-#include <cstdlib>
-
 #include "passes/ir/built_ins.h"
 #include "passes/ir/error.h"
 #include "passes/resize/coarsen/flatten.h"
@@ -18,10 +16,6 @@ using spv::BuiltIn;
 constexpr uint64_t most_unrolled = 2000;
 
 SlotCode code_for(Function& entry, const Shape& shape) {
-  if (const char* tune = getenv("TUNE_UNROLL")) {
-    return inlined_size(entry) * shape.slots() <= strtoull(tune, nullptr, 10) ? SlotCode::unrolled
-                                                                              : SlotCode::looped;
-  }
   return shape.slots() <= 2 || inlined_size(entry) * shape.slots() <= most_unrolled
              ? SlotCode::unrolled
              : SlotCode::looped;

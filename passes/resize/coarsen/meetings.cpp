@@ -6,6 +6,7 @@
 #include "passes/ir/constants.h"
 #include "passes/ir/error.h"
 #include "passes/subgroup/ballot.h"
+#include "passes/subgroup/barriers.h"
 #include "passes/subgroup/moves.h"
 #include "passes/subgroup/permutations.h"
 #include "passes/subgroup/reduction_operator.h"
@@ -17,11 +18,7 @@ namespace {
 using spv::GroupOperation;
 using subgroup::selector_of;
 using subgroup::subject_of;
-
-bool waits_for_workgroup(Module& module, const Instruction& instruction) {
-  return instruction.is(Op::OpControlBarrier) &&
-         known_integer(module, instruction.id(0)) != static_cast<uint32_t>(spv::Scope::Subgroup);
-}
+using subgroup::waits_for_workgroup;
 
 // Splits one meeting. `arrive` and `leave` emit the first and last parts.
 class Splitter {

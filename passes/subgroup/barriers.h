@@ -1,0 +1,15 @@
+#pragma once
+
+#include "passes/subgroup/operations.h"
+
+namespace downshift::passes::subgroup {
+
+bool waits_for_workgroup(Module& module, const Instruction& instruction);
+
+// For lanes that never need to wait for each other. Lavapipe takes a subgroup's control barrier for
+// the workgroup's, so the two get out of step where subgroups pass different numbers of them.
+//
+//   subgroupBarrier()  =>  subgroupMemoryBarrier()
+Change drop_subgroup_waits(Module& module);
+
+}  // namespace downshift::passes::subgroup
