@@ -1,8 +1,11 @@
+find_package(SPIRV-Tools-opt CONFIG REQUIRED)
+
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
 add_library(downshift_test_support STATIC ${sources})
 target_link_libraries(downshift_test_support
-  PUBLIC downshift_runtime downshift_passes GTest::gtest GTest::gmock)
+  PUBLIC downshift_runtime downshift_passes GTest::gtest GTest::gmock
+  PRIVATE SPIRV-Tools-opt)
 target_compile_options(downshift_test_support PRIVATE -O0)
 downshift_precompile(downshift_test_support <random> <vulkan/vulkan.h> <gmock/gmock.h>)
 # A GoogleTest from conda needs that prefix's newer C++ runtime, which it finds only at run time.

@@ -82,6 +82,12 @@ const Driver& current_driver() {
   return *selected_driver;
 }
 
+std::vector<uint32_t> foreign_subgroup_sizes() {
+  std::vector<uint32_t> sizes = {1, 2, 4, 8, 16, 32, 64, 128};
+  std::erase(sizes, current_driver().lanes);
+  return sizes;
+}
+
 fs::path layer_folder() {
   return DOWNSHIFT_LAYER_DIR;
 }

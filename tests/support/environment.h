@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <string_view>
+#include <vector>
 
 #include "tests/support/files.h"
 
@@ -34,6 +35,9 @@ class IsolatedEnvironment {
 // Throws, saying how to get the driver, if the build did not find it.
 void select_driver(std::string_view name);
 const Driver& current_driver();
+
+// The subgroup sizes from 1 to 128 that the current driver does not have.
+std::vector<uint32_t> foreign_subgroup_sizes();
 
 // The folder with the manifest of the layer from this build.
 std::filesystem::path layer_folder();

@@ -15,6 +15,9 @@ Gpu::Gpu(const GpuOptions& options) : native_features_(driver_features() - optio
                              {"passes", to_list(options.passes)},
                              {"validate", "true"},
                              {"dump_dir", dump_dir_.path()}});
+  if (options.subgroup_size) {
+    downshift.settings["subgroup_size"] = std::to_string(*options.subgroup_size);
+  }
   const auto remember = [this](std::string_view message) {
     const std::scoped_lock lock(messages_mutex_);
     messages_.emplace_back(message);

@@ -19,6 +19,7 @@ namespace downshift::test {
 struct GpuOptions {
   FeatureSet force_lower;
   OptInSet passes;
+  std::optional<uint32_t> subgroup_size;
   std::map<std::string, std::string> settings;  // Any others, by name.
   uint32_t api_version = VK_API_VERSION_1_4;
 };
@@ -37,6 +38,7 @@ class Gpu {
   const runtime::Instance& instance() const { return *instance_; }
   const runtime::Device& device() const { return *device_; }
   const runtime::Abilities& presented() const { return device_->abilities(); }
+  uint32_t lanes() const { return presented().subgroup.subgroupSize; }
   FeatureSet native_features() const { return native_features_; }
 
   // Runs a compute shader with `input` at binding 0, and returns the words at binding 1.

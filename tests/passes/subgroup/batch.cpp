@@ -146,7 +146,7 @@ void Batch::report() const {
 Words check_in_compute(const Gpu& gpu, const Cases& cases, const ComputeForm& form) {
   constexpr uint32_t workgroups = 8;
   constexpr uint32_t subgroups_each = 3;
-  const uint32_t lanes = current_driver().lanes;
+  const uint32_t lanes = gpu.lanes();
   const bool is_full =
       (form.stage.flags & VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT) != 0;
   const uint32_t last_lanes = is_full ? lanes : lanes / 2 + 1;

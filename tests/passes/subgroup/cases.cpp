@@ -3,8 +3,6 @@
 #include <bit>
 #include <stdexcept>
 
-#include "tests/support/environment.h"
-
 namespace downshift::test {
 
 Cases operator+(Cases first, const Cases& second) {
@@ -12,10 +10,14 @@ Cases operator+(Cases first, const Cases& second) {
   return first;
 }
 
-Cases typed_cases(Type type, uint32_t turn) {
-  const auto cluster_sizes = static_cast<uint32_t>(std::bit_width(current_driver().lanes));
+Cases typed_cases(Type type, uint32_t turn, uint32_t lanes) {
+  const auto cluster_sizes = static_cast<uint32_t>(std::bit_width(lanes));
   const uint32_t cluster_size = 1U << turn % cluster_sizes;
   return arithmetic_cases(type, cluster_size) + move_cases(type, cluster_size);
+}
+
+bool needs_four_lanes(const Case& one) {
+  return one.needs.contains(Feature::subgroup_quad) || one.glsl == "subgroupBroadcast(x, 2u)";
 }
 
 Cases matching(const Cases& cases, std::string_view text) {

@@ -7,6 +7,7 @@
 
 #include "passes/feature.h"
 #include "tests/passes/subgroup/values.h"
+#include "tests/support/environment.h"
 #include "tests/support/lanes.h"
 
 // Every subgroup operation as a GLSL expression, beside what the specification says it gives.
@@ -48,7 +49,9 @@ Cases move_cases(Type type, uint32_t cluster_size);
 Cases ballot_cases();
 
 // All of the above that take operands of `type`, with clusters of every size in turn.
-Cases typed_cases(Type type, uint32_t turn);
+Cases typed_cases(Type type, uint32_t turn, uint32_t lanes = current_driver().lanes);
+
+bool needs_four_lanes(const Case& one);
 
 // Those whose GLSL contains `text`. Throws if there are none.
 Cases matching(const Cases& cases, std::string_view text);

@@ -10,11 +10,11 @@ namespace downshift::test {
 namespace {
 
 // Each operation on `types_each` of the types that it takes. The choice moves on with `turn`.
-Cases every_operation(uint32_t turn, size_t types_each) {
+Cases every_operation(uint32_t turn, size_t types_each, uint32_t lanes) {
   std::map<std::string, Cases> by_operation;
   uint32_t cluster_turn = turn;
   for (const Type type : operand_types()) {
-    for (Case& one : typed_cases(type, cluster_turn++)) {
+    for (Case& one : typed_cases(type, cluster_turn++, lanes)) {
       const bool is_clustered = one.glsl.starts_with("subgroupClustered");
       by_operation[one.glsl.substr(0, is_clustered ? one.glsl.find('(') : std::string::npos)]
           .push_back(std::move(one));
@@ -43,12 +43,27 @@ class Operations : public testing::TestWithParam<Route> {};
 TEST_P(Operations, MatchTheModel) {
   const Gpu gpu(GetParam().options());
   const uint32_t turn = sampling_seed(GetParam());
-  const Cases cases = emulated(every_operation(turn, effort()), gpu.native_features());
+  const Cases cases = emulated(every_operation(turn, effort(), gpu.lanes()), gpu.native_features());
   check_lowered_in_compute(gpu, this_drivers_share(cases));
 }
 
 INSTANTIATE_TEST_SUITE_P(, Operations, testing::ValuesIn(all_routes()),
                          testing::PrintToStringParamName());
+
+class OperationsAtSize : public testing::TestWithParam<uint32_t> {};
+
+TEST_P(OperationsAtSize, MatchTheModel) {
+  const uint32_t size = GetParam();
+  const Gpu gpu({.subgroup_size = size});
+  const uint32_t turn = size + current_driver().lanes / 4;
+  Cases cases = every_operation(turn, 1, size);
+  if (size < 4) {
+    std::erase_if(cases, needs_four_lanes);
+  }
+  check_lowered_in_compute(gpu, sample(cases, effort() == 1 ? 6 : 1, turn));
+}
+
+INSTANTIATE_TEST_SUITE_P(, OperationsAtSize, testing::ValuesIn(foreign_subgroup_sizes()));
 
 // Here the widths share the work by type: wide ones at 4 lanes, narrow ones at 16.
 bool is_this_drivers_share(Type type) {

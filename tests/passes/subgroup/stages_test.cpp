@@ -117,7 +117,7 @@ Census draw_and_check(const Gpu& gpu, Batch& batch, const runtime::GraphicsState
 }
 
 Census check_in_fragments(const Gpu& gpu, const Cases& cases, const std::string& condition) {
-  Batch batch(cases, current_driver().lanes, rounds);
+  Batch batch(cases, gpu.lanes(), rounds);
   const std::string main =
       substitute(fragment_main, {{"condition", condition}, {"side", std::to_string(side)}});
   const runtime::GraphicsState state{
@@ -131,8 +131,9 @@ Census check_in_fragments(const Gpu& gpu, const Cases& cases, const std::string&
 Cases some_emulated_cases(const Gpu& gpu, uint32_t turn) {
   constexpr size_t wanted = 4;
   const std::vector<Type> types = operand_types();
-  const Cases cases = emulated(typed_cases(types[turn % types.size()], turn) + ballot_cases(),
-                               gpu.native_features());
+  const Cases cases =
+      emulated(typed_cases(types[turn % types.size()], turn, gpu.lanes()) + ballot_cases(),
+               gpu.native_features());
   return sample(cases, (cases.size() + wanted - 1) / wanted, turn);
 }
 
@@ -172,9 +173,8 @@ std::vector<Route> vertex_routes() {
 class DrawingVertices : public testing::TestWithParam<Route> {};
 GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(DrawingVertices);
 
-TEST_P(DrawingVertices, MatchTheModel) {
-  const Gpu gpu(GetParam().options());
-  Batch batch(some_emulated_cases(gpu, sampling_seed(GetParam())), current_driver().lanes, rounds);
+void check_in_vertices(const Gpu& gpu, const Cases& cases) {
+  Batch batch(cases, gpu.lanes(), rounds);
   const runtime::GraphicsState state{
       .vertex = {compile_glsl(VK_SHADER_STAGE_VERTEX_BIT, with_recorder(batch, vertex_main))},
       .fragment = {compile_glsl(VK_SHADER_STAGE_FRAGMENT_BIT, plain_fragment)},
@@ -183,8 +183,35 @@ TEST_P(DrawingVertices, MatchTheModel) {
   EXPECT_TRUE(gpu.rewrote(state.vertex.code));
 }
 
+TEST_P(DrawingVertices, MatchTheModel) {
+  const Gpu gpu(GetParam().options());
+  check_in_vertices(gpu, some_emulated_cases(gpu, sampling_seed(GetParam())));
+}
+
 INSTANTIATE_TEST_SUITE_P(, DrawingVertices, testing::ValuesIn(vertex_routes()),
                          testing::PrintToStringParamName());
+
+class DrawingAtSize : public testing::TestWithParam<uint32_t> {};
+
+TEST_P(DrawingAtSize, MatchesTheModel) {
+  const uint32_t size = GetParam();
+  const Gpu gpu({.subgroup_size = size});
+  Cases cases = typed_cases(uint_type, size / 2, size) + ballot_cases();
+  // The upper lanes of a wide subgroup are inactive here, so a random lane seldom gives a result.
+  std::erase_if(cases, [&](const Case& one) {
+    const bool reads_far_lane =
+        size > current_driver().lanes && one.glsl.find("pick") != std::string::npos;
+    return reads_far_lane || (size < 4 && needs_four_lanes(one));
+  });
+  cases = sample(cases, effort() == 1 ? 12 : 2, size);
+
+  check_in_fragments(gpu, cases, "true");
+  if ((gpu.presented().subgroup.supportedStages & VK_SHADER_STAGE_VERTEX_BIT) != 0) {
+    check_in_vertices(gpu, cases);
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(, DrawingAtSize, testing::ValuesIn(foreign_subgroup_sizes()));
 
 TEST(PresentedStages, LeaveOutFragmentsWhenQuadsAreEmulated) {
   const Gpu gpu({.force_lower = {Feature::subgroup_quad}});

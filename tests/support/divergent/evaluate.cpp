@@ -103,6 +103,18 @@ class Workgroup {
                     [&] { return run(program_->functions[node.function], active); });
   }
 
+  Invocations run(const Share& node, const Invocations& active) {
+    const std::vector<uint32_t> posts = sums_;
+    for (const uint32_t invocation : active) {
+      counter_ += posts[invocation];
+    }
+    for (const uint32_t invocation : active) {
+      sums_[invocation] = scramble(sums_[invocation], counter_ | 1) +
+                          posts[(invocation + node.distance) % posts.size()];
+    }
+    return active;
+  }
+
   Invocations run(Jump jump, const Invocations& active) {
     rejoin(jumped_[jump], active);
     return {};
@@ -132,6 +144,7 @@ class Workgroup {
   uint32_t index_;
   std::vector<uint32_t> paths_;
   std::vector<uint32_t> sums_;
+  uint32_t counter_ = 0;
   std::map<Jump, Invocations> jumped_;
 };
 

@@ -9,11 +9,14 @@ constexpr uint32_t max_depth = 3;
 constexpr int callee_operations = 2;
 constexpr int entry_operations = 6;
 
+// What a workgroup may do at a point in the program.
 struct Place {
   uint32_t depth = 0;
-  bool is_in_loop = false;
+  bool is_in_loop = false;  // One that it may break out of or continue.
+  bool may_return = true;
+  bool is_uniform = false;  // All invocations are here, and must stay together.
 
-  Place inner() const { return {depth + 1, is_in_loop}; }
+  Place inner() const { return {depth + 1, is_in_loop, may_return, is_uniform}; }
 };
 
 class Generator {
@@ -22,17 +25,27 @@ class Generator {
       : random_(seed), operations_(operations_for(shape.subgroup_size)), program_{shape, {}} {}
 
   Program run() && {
-    add_function(callee_operations);
-    add_function(entry_operations);
+    add_function(callee_operations, {});
+    add_function(entry_operations, {});
+    return std::move(program_);
+  }
+
+  Program run_with_barriers() && {
+    add_function(1, {});
+    add_function(callee_operations, {.is_uniform = true});
+    add_function(entry_operations, {.is_uniform = true});
     return std::move(program_);
   }
 
  private:
-  void add_function(int operations) {
+  void add_function(int operations, Place place) {
     budget_ = operations;
     Block body;
     while (budget_ > 0) {
-      body.push_back(construct({}));
+      body.push_back(construct(place));
+    }
+    if (place.is_uniform) {
+      body.push_back(share());
     }
     // Shows who came back together after everything else.
     body.push_back(apply());
@@ -42,12 +55,19 @@ class Generator {
   Statement statement(Place place) {
     if (!program_.functions.empty() && budget_ > callee_operations && random_.one_in(6)) {
       budget_ -= callee_operations;
-      return {Call{random_.below(program_.functions.size())}};
+      // Only the first function is sure to have no barrier.
+      return {Call{place.is_uniform ? random_.below(program_.functions.size()) : 0}};
+    }
+    if (place.is_uniform && random_.one_in(3)) {
+      return share();
     }
     return place.depth < max_depth && random_.one_in(2) ? construct(place) : apply();
   }
 
   Statement construct(Place place) {
+    if (place.is_uniform && random_.one_in(2)) {
+      place = {.depth = place.depth, .may_return = false};
+    }
     switch (random_.below(5)) {
       case 0:
         return switch_statement(place);
@@ -55,12 +75,12 @@ class Generator {
       case 2:
         return loop(place);
       default:
-        return {If{choice(2 + random_.below(3)), block(place.inner()), arm(place.inner())}};
+        return {If{choice(2 + random_.below(3), place), block(place.inner()), arm(place.inner())}};
     }
   }
 
   Statement switch_statement(Place place) {
-    Switch node{choice(3), {}};
+    Switch node{choice(3, place), {}};
     for (uint32_t value = 0; value < node.choice.count; ++value) {
       node.cases.push_back(arm(place.inner()));
     }
@@ -68,13 +88,15 @@ class Generator {
   }
 
   Statement loop(Place place) {
-    const Place inside{place.depth + 1, true};
-    Loop node{choice(3), block(inside)};
+    Place inside = place.inner();
+    inside.is_in_loop = true;
+    Loop node{choice(3, place), block(inside)};
     if (!random_.one_in(3)) {
-      Block leave = random_.one_in(2) ? block({max_depth, true}) : Block{};
+      inside.depth = max_depth;
+      Block leave = random_.one_in(2) ? block(inside) : Block{};
       leave.push_back({jump(inside)});
       const auto position = node.body.begin() + random_.below(node.body.size() + 1);
-      node.body.insert(position, {If{choice(4), {}, std::move(leave)}});
+      node.body.insert(position, {If{choice(4, place), {}, std::move(leave)}});
     }
     return {std::move(node)};
   }
@@ -90,17 +112,22 @@ class Generator {
   // A block that may end by leaving.
   Block arm(Place place) {
     Block statements = random_.one_in(3) ? Block{} : block(place);
-    if (random_.one_in(5)) {
+    if (random_.one_in(5) && (place.is_in_loop || place.may_return)) {
       statements.push_back({jump(place)});
     }
     return statements;
   }
 
   Jump jump(Place place) {
-    if (!place.is_in_loop || random_.one_in(5)) {
+    if (place.may_return && (!place.is_in_loop || random_.one_in(5))) {
       return Jump::return_early;
     }
     return random_.one_in(2) ? Jump::break_out : Jump::continue_loop;
+  }
+
+  Statement share() {
+    --budget_;
+    return {Share{random_.below(program_.shape.workgroup_size)}};
   }
 
   Statement apply() {
@@ -108,7 +135,9 @@ class Generator {
     return {Apply{random_.among(operations_)}};
   }
 
-  Choice choice(uint32_t count) { return {count, random_.one_in(6), random_.word() | 1}; }
+  Choice choice(uint32_t count, Place place) {
+    return {count, random_.one_in(6) || place.is_uniform, random_.word() | 1};
+  }
 
   Random random_;
   std::vector<Operation> operations_;
@@ -120,6 +149,10 @@ class Generator {
 
 Program generate(uint64_t seed, Shape shape) {
   return Generator(seed, shape).run();
+}
+
+Program generate_with_barriers(uint64_t seed, Shape shape) {
+  return Generator(seed, shape).run_with_barriers();
 }
 
 }  // namespace downshift::test::divergent

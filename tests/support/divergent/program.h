@@ -46,10 +46,16 @@ struct Call {
   size_t function;
 };
 
+// Every invocation posts its `sum` in workgroup memory and adds it to a counter there. After a
+// barrier it reads the counter and the post of the invocation `distance` further on.
+struct Share {
+  uint32_t distance;
+};
+
 enum class Jump { break_out, continue_loop, return_early };
 
 struct Statement {
-  std::variant<Apply, If, Switch, Loop, Call, Jump> node;
+  std::variant<Apply, If, Switch, Loop, Call, Share, Jump> node;
 };
 
 struct Shape {
@@ -63,6 +69,9 @@ struct Program {
 };
 
 Program generate(uint64_t seed, Shape shape);
+
+// The same kind of code between barriers, which sit in uniform branches, loops and calls.
+Program generate_with_barriers(uint64_t seed, Shape shape);
 
 // The shader reads an invocation's first `path` from binding 0 and writes its `sum` to binding 1.
 std::string to_glsl(const Program& program);

@@ -23,10 +23,21 @@ uint choose(uint count, uint salt) {
 }
 uint choose_uniformly(uint count, uint salt) { return scramble(gl_WorkGroupID.x, salt) % count; }
 
+shared uint posts[gl_WorkGroupSize.x];
+shared uint counter;
+void share(uint distance) {
+  posts[gl_LocalInvocationIndex] = sum;
+  atomicAdd(counter, sum);
+  barrier();
+  sum = scramble(sum, counter | 1u) + posts[(gl_LocalInvocationID.x + distance) % posts.length()];
+  barrier();
+}
+
 ${functions}
 void main() {
   path = paths[gl_GlobalInvocationID.x];
   sum = path;
+  ${prepare}
   function${entry}();
   sums[gl_GlobalInvocationID.x] = sum;
 }
@@ -40,6 +51,7 @@ std::string to_glsl(const Choice& choice) {
 class Printer {
  public:
   const std::string& text() const { return text_; }
+  bool shares() const { return shares_; }
 
   void braces(const std::string& head, const Block& block) {
     line(head + " {");
@@ -81,6 +93,11 @@ class Printer {
 
   void operator()(const Call& node) { line("function" + std::to_string(node.function) + "();"); }
 
+  void operator()(const Share& node) {
+    shares_ = true;
+    line("share(" + std::to_string(node.distance) + "u);");
+  }
+
   void operator()(Jump jump) {
     static const std::map<Jump, std::string> keywords = {{Jump::break_out, "break;"},
                                                          {Jump::continue_loop, "continue;"},
@@ -93,6 +110,7 @@ class Printer {
 
   std::string text_;
   size_t depth_ = 0;
+  bool shares_ = false;
 };
 
 }  // namespace
@@ -107,6 +125,7 @@ std::string to_glsl(const Program& program) {
                             {"subgroup_size", std::to_string(program.shape.subgroup_size)},
                             {"helpers", operation_helpers()},
                             {"functions", printer.text()},
+                            {"prepare", printer.shares() ? "counter = 0u; barrier();" : ""},
                             {"entry", std::to_string(program.functions.size() - 1)}});
 }
 

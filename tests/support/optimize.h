@@ -1,0 +1,10 @@
+#pragma once
+
+#include "tests/support/dumps.h"
+
+namespace downshift::test {
+
+// What `spirv-opt -O` makes of a module: one function, with phis in place of most variables.
+Words optimized(const Words& code);
+
+}  // namespace downshift::test
