@@ -74,8 +74,11 @@ size_t edit_distance(std::string_view a, std::string_view b) {
 }
 
 std::string_view nearest(std::string_view word, std::span<const std::string_view> candidates) {
-  return std::ranges::min(
-      candidates, {}, [&](std::string_view candidate) { return edit_distance(word, candidate); });
+  // Someone who writes "clustered" means subgroup_clustered, although float16 takes fewer edits.
+  return std::ranges::min(candidates, {}, [&](std::string_view candidate) {
+    return std::pair(candidate.find(word) == std::string_view::npos,
+                     edit_distance(word, candidate));
+  });
 }
 
 }  // namespace downshift::plan

@@ -191,6 +191,7 @@ void get_features2(VkPhysicalDevice physical_device, VkPhysicalDeviceFeatures2* 
 void get_properties(VkPhysicalDevice physical_device, VkPhysicalDeviceProperties* properties) {
   *properties = {.apiVersion = driver_of(physical_device).api_version, .deviceName = "mock"};
   properties->limits.maxComputeWorkGroupInvocations = 1024;
+  std::ranges::fill(properties->limits.maxComputeWorkGroupSize, 1024);
   properties->limits.maxComputeSharedMemorySize = 32768;
 }
 
