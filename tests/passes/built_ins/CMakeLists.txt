@@ -1,0 +1,1 @@
+downshift_add_test(built_ins DRIVERS swiftshader lavapipe8)
