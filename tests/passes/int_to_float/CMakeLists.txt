@@ -1,0 +1,1 @@
+downshift_add_test(int_to_float DRIVERS swiftshader lavapipe8)
