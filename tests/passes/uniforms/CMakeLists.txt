@@ -1,0 +1,1 @@
+downshift_add_test(uniforms DRIVERS swiftshader lavapipe8)
