@@ -35,6 +35,8 @@ struct Abilities {
   VkPhysicalDeviceShaderMaximalReconvergenceFeaturesKHR maximal_reconvergence{};
   VkPhysicalDeviceMeshShaderFeaturesEXT mesh_shader{};
   VkPhysicalDeviceComputeShaderDerivativesFeaturesKHR compute_derivatives{};
+  VkPhysicalDeviceShaderObjectFeaturesEXT shader_object{};
+  VkPhysicalDeviceGraphicsPipelineLibraryFeaturesEXT pipeline_library{};
 
  private:
   void query_properties();

@@ -27,6 +27,7 @@ class Bindings {
   Bindings(const Device& device, const Resources& resources);
 
   VkPipelineLayout layout() const { return layout_.get(); }
+  VkDescriptorSetLayout set_layout() const { return set_layout_.get(); }
   void bind(VkCommandBuffer commands, VkPipelineBindPoint bind_point) const;
 
  private:

@@ -1,8 +1,31 @@
 #include "samples/runtime/graphics.h"
 
+#include <array>
 #include <list>
 
 namespace downshift::runtime {
+namespace {
+
+Owned<VkPipeline> create_pipeline(const Device& device, const VkGraphicsPipelineCreateInfo& info) {
+  VkPipeline pipeline = VK_NULL_HANDLE;
+  check(vkCreateGraphicsPipelines(device.handle(), VK_NULL_HANDLE, 1, &info, nullptr, &pipeline),
+        "create a graphics pipeline");
+  return own(device.handle(), pipeline, vkDestroyPipeline);
+}
+
+Owned<VkPipeline> create_library(const Device& device, VkGraphicsPipelineCreateInfo info,
+                                 std::span<const VkPipelineShaderStageCreateInfo> stages,
+                                 VkGraphicsPipelineLibraryFlagsEXT parts) {
+  const VkGraphicsPipelineLibraryCreateInfoEXT library{
+      .sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_LIBRARY_CREATE_INFO_EXT, .flags = parts};
+  info.pNext = &library;
+  info.flags = VK_PIPELINE_CREATE_LIBRARY_BIT_KHR;
+  info.stageCount = count_of(stages);
+  info.pStages = stages.data();
+  return create_pipeline(device, info);
+}
+
+}  // namespace
 
 GraphicsPipeline::GraphicsPipeline(const Device& device, const Canvas& canvas,
                                    const GraphicsState& state, const Resources& resources)
@@ -70,10 +93,25 @@ GraphicsPipeline::GraphicsPipeline(const Device& device, const Canvas& canvas,
                                           .pDynamicState = &dynamic,
                                           .layout = bindings_.layout(),
                                           .renderPass = canvas.render_pass()};
-  VkPipeline pipeline = VK_NULL_HANDLE;
-  check(vkCreateGraphicsPipelines(device.handle(), VK_NULL_HANDLE, 1, &info, nullptr, &pipeline),
-        "create a graphics pipeline");
-  pipeline_ = own(device.handle(), pipeline, vkDestroyPipeline);
+  if (!state.from_libraries) {
+    pipeline_ = create_pipeline(device, info);
+    return;
+  }
+
+  libraries_.push_back(
+      create_library(device, info, std::span(stages).first(stages.size() - 1),
+                     VK_GRAPHICS_PIPELINE_LIBRARY_VERTEX_INPUT_INTERFACE_BIT_EXT |
+                         VK_GRAPHICS_PIPELINE_LIBRARY_PRE_RASTERIZATION_SHADERS_BIT_EXT));
+  libraries_.push_back(
+      create_library(device, info, std::span(stages).last(1),
+                     VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_SHADER_BIT_EXT |
+                         VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_OUTPUT_INTERFACE_BIT_EXT));
+  const std::array handles = {libraries_[0].get(), libraries_[1].get()};
+  const VkPipelineLibraryCreateInfoKHR link{
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR,
+      .libraryCount = count_of(handles),
+      .pLibraries = handles.data()};
+  pipeline_ = create_pipeline(device, {.sType = info.sType, .pNext = &link, .layout = info.layout});
 }
 
 void GraphicsPipeline::bind(VkCommandBuffer commands) const {

@@ -15,7 +15,8 @@ struct GraphicsState {
   std::vector<VkVertexInputAttributeDescription> vertex_attributes;
   std::vector<VkDynamicState> dynamic_states;
   std::optional<Shader> task;
-  std::optional<Shader> mesh;  // Takes the place of `vertex`.
+  std::optional<Shader> mesh;   // Takes the place of `vertex`.
+  bool from_libraries = false;  // Links one library before rasterization and one after it.
 };
 
 // A pipeline that draws on a canvas, together with its resources. The caller records the draws.
@@ -28,6 +29,7 @@ class GraphicsPipeline {
 
  private:
   Bindings bindings_;
+  std::vector<Owned<VkPipeline>> libraries_;
   Owned<VkPipeline> pipeline_;
 };
 

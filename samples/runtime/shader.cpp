@@ -1,13 +1,17 @@
 #include "samples/runtime/shader.h"
 
+#include <utility>
+
 namespace downshift::runtime {
 
 ShaderStage::ShaderStage(const Device& device, const Shader& shader, VkShaderStageFlagBits stage) {
-  const VkShaderModuleCreateInfo module_info{.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
-                                             .codeSize = std::span(shader.code).size_bytes(),
-                                             .pCode = shader.code.data()};
-  module_ = create(device.handle(), module_info, vkCreateShaderModule, vkDestroyShaderModule,
-                   "create a shader module");
+  code_ = {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
+           .codeSize = std::span(shader.code).size_bytes(),
+           .pCode = shader.code.data()};
+  if (!shader.is_chained) {
+    module_ = create(device.handle(), code_, vkCreateShaderModule, vkDestroyShaderModule,
+                     "create a shader module");
+  }
 
   for (const auto& [id, value] : shader.specialization) {
     entries_.push_back({id, count_of(constants_), value.size()});
@@ -24,6 +28,9 @@ ShaderStage::ShaderStage(const Device& device, const Shader& shader, VkShaderSta
            .module = module_.get(),
            .pName = shader.entry_point.c_str(),
            .pSpecializationInfo = entries_.empty() ? nullptr : &specialization_};
+  if (shader.is_chained) {
+    code_.pNext = std::exchange(info_.pNext, &code_);
+  }
 }
 
 }  // namespace downshift::runtime

@@ -25,6 +25,7 @@ struct Shader {
   std::optional<uint32_t> required_subgroup_size;
   VkPipelineShaderStageCreateFlags flags = 0;
   std::string entry_point = "main";
+  bool is_chained = false;  // Its code hangs on the stage, and no module is made.
 };
 
 // A shader module and the structs that name it in a pipeline. `shader` must outlive it.
@@ -37,6 +38,7 @@ class ShaderStage {
   const VkPipelineShaderStageCreateInfo& info() const { return info_; }
 
  private:
+  VkShaderModuleCreateInfo code_{};
   Owned<VkShaderModule> module_;
   std::vector<VkSpecializationMapEntry> entries_;
   Bytes constants_;
