@@ -1,5 +1,12 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 downshift_add_test(layer SOURCES ${sources} DRIVERS swiftshader lavapipe8)
+find_file(DOWNSHIFT_SYSTEM_LOADER libvulkan.so.1 NO_DEFAULT_PATH
+          PATHS ${CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES} DOC "The distribution's Vulkan loader")
+target_compile_definitions(layer_test PRIVATE DOWNSHIFT_SYSTEM_LOADER="${DOWNSHIFT_SYSTEM_LOADER}"
+  DOWNSHIFT_VALIDATION_LIBRARY_DIR="${DOWNSHIFT_VALIDATION_LAYER_DIR}/../../../lib")
+
+# SwiftShader has no shader objects.
+downshift_add_test(layer_routes SOURCES lavapipe/routes_test.cpp DRIVERS lavapipe8)
 
 # The built layer between a mock loader and a mock driver, for what no real driver here offers.
 file(GLOB sources CONFIGURE_DEPENDS mock/*.cpp)

@@ -5,7 +5,9 @@
 #include <array>
 #include <future>
 
+#include "tests/support/features.h"
 #include "tests/support/gpu.h"
+#include "tests/support/process.h"
 
 namespace downshift::test {
 namespace {
@@ -14,6 +16,7 @@ using testing::AllOf;
 using testing::Each;
 using testing::ElementsAre;
 using testing::HasSubstr;
+using testing::Not;
 
 constexpr FeatureSet clustered = {Feature::subgroup_clustered};
 
@@ -45,6 +48,13 @@ runtime::Shader pair_sum_shader() {
   return shader_storing("subgroupClusteredAdd(x, 2)");
 }
 
+Words run_pair_sums(const runtime::Device& device) {
+  const runtime::Buffer in(device, input());
+  const runtime::Buffer out(device, Words(4));
+  runtime::Kernel(device, pair_sum_shader(), {.buffers = {in, out}}).dispatch();
+  return out.read();
+}
+
 TEST(Layer, LowersForApplicationsOfEveryVersion) {
   const runtime::Shader shader = pair_sum_shader();
   for (const uint32_t version :
@@ -71,16 +81,10 @@ TEST(Layer, KeepsInstancesApartAndServesManyThreads) {
   EXPECT_TRUE(lowering.presented().has_extension("VK_KHR_shader_subgroup_rotate"));
   EXPECT_FALSE(hiding.presented().has_extension("VK_KHR_shader_subgroup_rotate"));
 
-  const runtime::Shader shader = pair_sum_shader();
   std::array<std::future<Words>, 4> threads;
   for (std::future<Words>& thread : threads) {
-    thread = std::async(std::launch::async, [&] {
-      const runtime::Device device(lowering.instance());
-      const runtime::Buffer in(device, input());
-      const runtime::Buffer out(device, Words(4));
-      runtime::Kernel(device, shader, {.buffers = {in, out}}).dispatch();
-      return out.read();
-    });
+    thread = std::async(std::launch::async,
+                        [&] { return run_pair_sums(runtime::Device(lowering.instance())); });
   }
   for (std::future<Words>& thread : threads) {
     EXPECT_EQ(thread.get(), pair_sums());
@@ -101,7 +105,44 @@ TEST(Layer, FailsInstanceCreationForAnInvalidSetting) {
       .layers = {{downshift_layer, {{"force_lower", "clustered"}}}},
       .on_message = [&](std::string_view message) { heard += message; }};
   EXPECT_THROW(runtime::Instance{options}, runtime::VulkanError);
-  EXPECT_THAT(heard, AllOf(HasSubstr("'clustered'"), HasSubstr("subgroup_clustered")));
+  EXPECT_THAT(heard, AllOf(HasSubstr("'clustered'"), HasSubstr("nearest is subgroup_clustered")));
+}
+
+// Above, validation checks the application against what is presented. Beneath, where the other
+// tests have it, it checks the layer against the driver.
+TEST(Layer, WorksBeneathTheValidationLayer) {
+  std::vector<std::string> heard;
+  const runtime::Instance instance(
+      {.layers = {{validation_layer}, {downshift_layer, {{"force_lower", to_list(clustered)}}}},
+       .on_message = [&](std::string_view message) { heard.emplace_back(message); }});
+  const runtime::Device device(instance);
+  EXPECT_EQ(run_pair_sums(device), pair_sums());
+  EXPECT_THAT(heard, testing::IsEmpty());
+}
+
+TEST(Layer, LetsValidationAboveItCatchWhatIsHidden) {
+  std::string heard;
+  const runtime::Instance instance(
+      {.layers = {{validation_layer}, {downshift_layer, {{"hide", to_list(clustered)}}}},
+       .on_message = [&](std::string_view message) { heard += message; }});
+  const runtime::Device device(instance);
+  try {
+    const runtime::ShaderStage stage(device, pair_sum_shader(), VK_SHADER_STAGE_COMPUTE_BIT);
+  } catch (const runtime::VulkanError& refusal) {
+    heard += refusal.what();  // The layer may object too.
+  }
+  EXPECT_THAT(heard, HasSubstr("VUID-VkShaderModuleCreateInfo-pCode-08740"));
+}
+
+// On Debian 12 that is 1.3.239.
+TEST(SystemLoader, PassesTheOtherTests) {
+  const std::string loader = require_installed(DOWNSHIFT_SYSTEM_LOADER, "DOWNSHIFT_SYSTEM_LOADER");
+  const Finished finished =
+      run_program({std::filesystem::read_symlink("/proc/self/exe"),
+                   "--driver=" + std::string(current_driver().name), "--gtest_filter=Layer.*"},
+                  {{"LD_PRELOAD", loader}, {"LD_LIBRARY_PATH", DOWNSHIFT_VALIDATION_LIBRARY_DIR}});
+  EXPECT_EQ(finished.status, 0) << finished.out;
+  EXPECT_THAT(finished.err, Not(HasSubstr("cannot be preloaded")));
 }
 
 TEST(Layer, WarnsOnceOfAnUnwritableDumpFolderAndCarriesOn) {

@@ -55,6 +55,8 @@ IsolatedEnvironment::IsolatedEnvironment() {
   set_variable("MESA_SHADER_CACHE_DISABLE", "true");
   // Loading LLVM and the validation layer anew for each instance takes longer than most tests.
   set_variable("VK_LOADER_DISABLE_DYNAMIC_LIBRARY_UNLOADING", "1");
+  // Loader 1.3.239 has not heard of VK_EXT_layer_settings, and would refuse it.
+  set_variable("VK_LOADER_DISABLE_INST_EXT_FILTER", "1");
 }
 
 void select_driver(std::string_view name) {

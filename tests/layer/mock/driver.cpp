@@ -5,6 +5,7 @@
 #include <cstring>
 #include <span>
 #include <string_view>
+#include <utility>
 
 #include "plan/hash.h"
 #include "plan/vulkan_structs.h"
@@ -23,6 +24,10 @@ Driver& driver_of(const void* handle) {
 template <typename Handle>
 Handle new_handle(Driver& driver) {
   return std::bit_cast<Handle>(++driver.last_handle);
+}
+
+bool take_room(size_t& room) {
+  return std::exchange(room, std::max<size_t>(room, 1) - 1) > 0;
 }
 
 Words words_of(const void* code, size_t size) {
@@ -72,7 +77,12 @@ VkResult compile(Driver& driver, const Info& info) {
 template <typename Info>
 VkResult create_pipelines(VkDevice device, VkPipelineCache /*cache*/, uint32_t count,
                           const Info* infos, Allocator /*allocator*/, VkPipeline* pipelines) {
+  const std::scoped_lock lock(*driver_of(device).mutex);
+  std::fill_n(pipelines, count, VkPipeline{});
   for (uint32_t i = 0; i < count; ++i) {
+    if (!take_room(driver_of(device).room_for_pipelines)) {
+      return VK_ERROR_OUT_OF_DEVICE_MEMORY;
+    }
     if (const VkResult result = compile(driver_of(device), infos[i]); result != VK_SUCCESS) {
       return result;
     }
@@ -107,12 +117,19 @@ VkResult create_pipeline_binaries(VkDevice device, const VkPipelineBinaryCreateI
 
 VkResult create_shader_module(VkDevice device, const VkShaderModuleCreateInfo* info,
                               Allocator /*allocator*/, VkShaderModule* module) {
-  *module = new_handle<VkShaderModule>(driver_of(device));
-  driver_of(device).modules[*module] = words_of(info->pCode, info->codeSize);
+  Driver& driver = driver_of(device);
+  const std::scoped_lock lock(*driver.mutex);
+  if (!take_room(driver.room_for_modules)) {
+    return VK_ERROR_OUT_OF_DEVICE_MEMORY;
+  }
+  auto* made = new_handle<VkShaderModule>(driver);
+  driver.modules[made] = words_of(info->pCode, info->codeSize);
+  *module = made;
   return VK_SUCCESS;
 }
 
 void destroy_shader_module(VkDevice device, VkShaderModule module, Allocator /*allocator*/) {
+  const std::scoped_lock lock(*driver_of(device).mutex);
   driver_of(device).modules.erase(module);
 }
 

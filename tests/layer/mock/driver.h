@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <memory>
+#include <mutex>
 #include <set>
 #include <string>
 #include <vector>
@@ -23,6 +25,9 @@ struct Driver {
   std::vector<std::string> extensions = {"VK_EXT_shader_subgroup_ballot",
                                          "VK_EXT_shader_subgroup_vote"};
   std::function<void(const VkDeviceCreateInfo&)> on_create_device;
+  // How many more of each it has memory for.
+  size_t room_for_modules = SIZE_MAX;
+  size_t room_for_pipelines = SIZE_MAX;
 
   uint32_t instance_version = 0;
   std::map<VkShaderModule, Words> modules;  // The live ones.
@@ -30,6 +35,8 @@ struct Driver {
   std::set<Bytes> cache;                    // The identifiers of all that was compiled.
   VkDeferredOperationKHR deferred_operation = VK_NULL_HANDLE;
   uintptr_t last_handle = 0;
+  // Modules and pipelines may be made on many threads.
+  std::unique_ptr<std::mutex> mutex = std::make_unique<std::mutex>();
 };
 
 // What a dispatchable handle points at. The loader would put its table first.
