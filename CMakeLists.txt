@@ -4,6 +4,7 @@ project(Downshift VERSION 0.1.0 LANGUAGES CXX)
 option(DOWNSHIFT_SAMPLES "Build the samples" ON)
 option(DOWNSHIFT_BENCHMARKS "Build the benchmarks" ON)
 option(DOWNSHIFT_WERROR "Treat compiler warnings as errors" OFF)
+set(DOWNSHIFT_SANITIZE "" CACHE STRING "The value for -fsanitize=, such as address,undefined")
 include(CTest)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -25,6 +26,11 @@ add_compile_options(-Wall -Wextra -Wconversion -Wno-missing-field-initializers
 add_compile_options(-fPIC -fno-strict-aliasing)
 # Provisional extensions chain structs and carry shaders like any other.
 add_compile_definitions(VK_ENABLE_BETA_EXTENSIONS SPV_ENABLE_UTILITY_CODE)
+if(DOWNSHIFT_SANITIZE)
+  add_compile_options(-fsanitize=${DOWNSHIFT_SANITIZE} -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=${DOWNSHIFT_SANITIZE})
+  add_compile_definitions(_GLIBCXX_ASSERTIONS)
+endif()
 include_directories(${PROJECT_SOURCE_DIR})
 include(cmake/Precompiled.cmake)
 

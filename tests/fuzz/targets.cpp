@@ -1,0 +1,112 @@
+#include "tests/fuzz/targets.h"
+
+#include "passes/ir/tools.h"
+#include "passes/lower.h"
+#include "plan/plan.h"
+#include "plan/settings/sources.h"
+#include "plan/shader_summary.h"
+#include "plan/text.h"
+#include "tests/fuzz/mutate.h"
+
+namespace downshift::test::fuzz {
+namespace {
+
+constexpr uint32_t variant_count = 1024;
+
+struct Variant {
+  passes::Options options;
+  passes::Stage stage;
+  std::string description;
+};
+
+// From the settings table, so that a new feature, pass or check is fuzzed without a word here.
+plan::Source random_settings(Random& random) {
+  plan::Source source;
+  for (const plan::SettingRow& row : plan::settings_table()) {
+    if (row.choices.empty() || row.name == "hide") {
+      continue;
+    }
+    std::string value;
+    if (row.type == plan::SettingType::list) {
+      const uint32_t odds = 2u << random.below(4);
+      for (const plan::Choice& choice : row.choices) {
+        value.append(random.one_in(odds) ? choice.name : "").append(",");
+      }
+    } else if (random.one_in(3)) {
+      value = random.among(row.choices).name;
+    }
+    source.assignments.push_back({std::string(row.name), value, "the fuzzer"});
+  }
+  return source;
+}
+
+Variant make_variant(uint32_t seed) try {
+  Random random(seed);
+  const plan::Source source = random_settings(random);
+  plan::DeviceDescription device = plan::complete_device();
+  const uint32_t lanes = 4u << random.below(5);
+  device.set(plan::facts::subgroup_size, lanes);
+  device.set(plan::facts::min_subgroup_size, random.one_in(4) ? 4 : lanes);
+  device.set(plan::facts::max_subgroup_size, lanes);
+
+  Variant variant = {
+      .options = plan::make_plan(device, plan::resolve(std::array{source}).settings).lowering,
+      .stage = {.allows_varying_subgroup_size = random.one_in(4)},
+      .description = std::to_string(lanes) + " lanes"};
+  variant.options.target.lanes_run_in_lockstep = random.one_in(2);
+  if (random.one_in(2)) {
+    variant.stage.specialization[random.below(3)] = {std::byte(random.word()), {}, {}, {}};
+  }
+  for (const plan::Assignment& assignment : source.assignments) {
+    variant.description +=
+        "; " + assignment.name + " = " + plan::join(plan::split(assignment.value, ","), ",");
+  }
+  return variant;
+} catch (const plan::SettingError&) {
+  return make_variant(seed + variant_count);  // Some settings contradict each other.
+}
+
+const Variant& variant_for(uint32_t generator) {
+  static std::map<uint32_t, Variant> variants;
+  const uint32_t seed = generator % variant_count;
+  const auto known = variants.find(seed);
+  return (known != variants.end() ? known : variants.emplace(seed, make_variant(seed)).first)
+      ->second;
+}
+
+passes::Outcome lower_as_the_layer_does(std::span<const uint32_t> words, const Variant& variant) {
+  passes::Outcome outcome = passes::lower(words, variant.options);
+  const auto entry_points = plan::summarize(words).entry_points;
+  if (!std::holds_alternative<passes::NeedsStage>(outcome) || entry_points.empty()) {
+    return outcome;
+  }
+  passes::Stage stage = variant.stage;
+  stage.model = entry_points.front().model;
+  stage.entry_point = entry_points.front().name;
+  return passes::lower(words, variant.options, stage);
+}
+
+}  // namespace
+
+void try_module(std::string_view bytes) {
+  const std::vector<uint32_t> words = words_in(bytes);
+  const Variant& variant = variant_for(words.size() > generator_word ? words[generator_word] : 0);
+  const passes::Outcome outcome = lower_as_the_layer_does(words, variant);
+  const auto* lowered = std::get_if<passes::Lowered>(&outcome);
+  if (!lowered || ir::find_invalidity(words)) {
+    return;
+  }
+  if (const auto fault = ir::find_invalidity(lowered->words)) {
+    throw std::runtime_error("a valid module became invalid: " + *fault + "\nafter " +
+                             plan::join(lowered->passes, ", ") + "\nwith " + variant.description);
+  }
+}
+
+void try_settings(std::string_view bytes) try {
+  const plan::Source source = plan::from_file_text(bytes, "the fuzzer");
+  plan::make_plan(plan::complete_device(), plan::resolve(std::array{source}).settings);
+} catch (const plan::SettingError&) {
+  return;
+}
+
+}  // namespace downshift::test::fuzz
