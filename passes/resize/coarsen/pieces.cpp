@@ -135,7 +135,8 @@ class Cutter {
     size_t end = start;
     bool goes_on = true;
     while (goes_on) {
-      const Node& node = nodes_[end];
+      const size_t taken = end;
+      const Node& node = nodes_[taken];
       const Instruction* merge = node.holds_meeting ? nullptr : node.block->merge();
       const Instruction& branch = node.block->terminator();
       const Id next = merge ? merge->id(0) : (branch.is(Op::OpBranch) ? branch.id(0) : Id::none);
@@ -143,8 +144,9 @@ class Cutter {
         piece.blocks.push_back(nodes_[end].block);
         pieces_.by_block[nodes_[end].block] = pieces_.list.size() - 1;
       }
+      // A branch there from an earlier construct is a break, which only a return can stand for.
       goes_on = end < nodes_.size() && nodes_[end].block->id() == next &&
-                nodes_[end].earliest_predecessor >= start && !nodes_[end].starts_with_meeting &&
+                nodes_[end].earliest_predecessor >= taken && !nodes_[end].starts_with_meeting &&
                 !nodes_[end].follows_loop && !starts_shared_loop(end);
     }
 
