@@ -18,9 +18,12 @@ enum class Format { text, json };
 
 void info(const plan::Source& options, Format format);
 
+void presets();
+
 struct LowerRequest {
   std::string input;
   std::string output;
+  std::string device;  // A preset or a Vulkan Profiles file. Empty for one with every feature.
   // Empty to match any.
   std::string entry_point;
   std::string stage;

@@ -72,6 +72,9 @@ std::vector<plan::Plan> plan_all_devices(const plan::Settings& settings) {
 void print(const plan::Plan& plan) {
   const plan::DeviceDescription& presented = plan.presented;
   std::cout << presented.name() << ", Vulkan " << api_version_of(presented) << '\n';
+  if (!plan.profile.empty()) {
+    std::cout << "  profile:          " << plan.profile << '\n';
+  }
   if (const uint32_t size = presented.get(plan::facts::subgroup_size); size != 0) {
     const passes::SizeRange sizes = plan.presented_subgroup_sizes();
     std::cout << "  subgroup size:    " << size;
@@ -90,6 +93,9 @@ void print(const plan::Plan& plan) {
   }
   for (const plan::Withheld& withheld : plan.withheld) {
     std::cout << "  Also hidden: " << withheld.name << ", because " << withheld.reason << '\n';
+  }
+  for (const plan::Unmatched& unmatched : plan.unmatched) {
+    std::cout << "  Not matched: " << unmatched.name << ": " << unmatched.reason << '\n';
   }
 }
 

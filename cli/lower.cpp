@@ -6,7 +6,9 @@
 #include "cli/commands.h"
 #include "passes/ir/error.h"
 #include "passes/ir/header.h"
+#include "plan/enforcement.h"
 #include "plan/plan.h"
+#include "plan/profile/profile.h"
 #include "plan/rewriter.h"
 #include "plan/shader_summary.h"
 
@@ -43,6 +45,28 @@ passes::Stage choose_stage(std::span<const uint32_t> words, const LowerRequest& 
   return matches.front();
 }
 
+plan::Plan plan_for(const LowerRequest& request, const plan::Settings& settings,
+                    const plan::Log& log) {
+  const auto warn_about = [&](const plan::Profile& profile) {
+    for (const std::string& warning : profile.warnings) {
+      log.write(plan::LogLevel::warning, warning);
+    }
+  };
+  if (settings.loaded_profile) {
+    warn_about(*settings.loaded_profile);
+  }
+  if (request.device.empty()) {
+    return plan::make_plan(plan::complete_device(), settings);
+  }
+  const plan::Profile device =
+      plan::load_profile(request.device, settings.loaded_profile ? "" : settings.profile_name);
+  warn_about(device);
+  plan::Plan plan = plan::make_plan(plan::device_to_lower_for(device), settings);
+  // No driver will be there to refuse what is neither native nor emulated.
+  plan.lowering.enforced = plan::all_rules_for(plan, settings);
+  return plan;
+}
+
 }  // namespace
 
 void lower(const plan::Source& options, const LowerRequest& request) {
@@ -50,8 +74,7 @@ void lower(const plan::Source& options, const LowerRequest& request) {
   const plan::Source defaults = {.assignments = {{"validate", "true", "the default"}}};
   const plan::Settings settings = plan::resolve(std::array{options, defaults}).settings;
   const plan::Log log(settings);
-  const plan::Rewriter rewriter(plan::make_plan(plan::complete_device(), settings).lowering,
-                                settings.dump_dir, log);
+  const plan::Rewriter rewriter(plan_for(request, settings, log).lowering, settings.dump_dir, log);
 
   const std::vector<uint32_t> words = read_spirv(request.input);
   const bool is_whole = request.entry_point.empty() && request.stage.empty();

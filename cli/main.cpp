@@ -33,6 +33,7 @@ void add_setting(CLI::App& command, const plan::SettingRow& row, plan::Source& o
       option->type_name("NAME,...")->take_all();
       break;
     case plan::SettingType::choice:
+    case plan::SettingType::text:
       option->type_name("NAME")->take_last();
       break;
     case plan::SettingType::boolean:
@@ -42,6 +43,9 @@ void add_setting(CLI::App& command, const plan::SettingRow& row, plan::Source& o
     case plan::SettingType::file:
     case plan::SettingType::folder:
       option->type_name("PATH")->take_last();
+      break;
+    case plan::SettingType::profile:
+      option->type_name("PRESET|FILE")->take_last();
       break;
   }
 }
@@ -55,6 +59,8 @@ class CommandLine {
     add_run();
     add_info();
     add_lower();
+    app_.add_subcommand("presets", "List the devices that --profile knows by name")
+        ->callback(presets);
   }
 
   ExitStatus execute(std::span<char*> arguments) {
@@ -117,10 +123,14 @@ class CommandLine {
   }
 
   void add_lower() {
-    CLI::App& command = add_with_settings(
-        "lower", "Rewrite a SPIR-V file for 32 lanes and every feature, less --force-lower");
+    CLI::App& command =
+        add_with_settings("lower", "Rewrite a SPIR-V file for a device, less --force-lower");
     command.add_option("input", lower_.input, "The module to read")->required();
     command.add_option("-o,--output", lower_.output, "The module to write")->required();
+    command
+        .add_option("--device", lower_.device,
+                    "The device to lower for. By default it has 32 lanes and every feature")
+        ->type_name("PRESET|FILE");
     command.add_option("--entry-point", lower_.entry_point, "Lower for the entry point so named")
         ->type_name("NAME");
     command.add_option("--stage", lower_.stage, "Lower for the entry point of this stage")

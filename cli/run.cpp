@@ -46,7 +46,8 @@ void export_settings(const plan::Source& options) {
   const std::vector<plan::SettingRow> table = plan::settings_table();
   for (const plan::Assignment& option : options.assignments) {
     // The program may change its working folder before it starts Vulkan.
-    const bool is_path = std::ranges::find(table, option.name, &plan::SettingRow::name)->is_path();
+    const bool is_path =
+        std::ranges::find(table, option.name, &plan::SettingRow::name)->is_path(option.value);
     plan::set_environment_variable(plan::environment_variable_for(option.name),
                                    is_path ? plan::absolute_path(option.value) : option.value);
   }

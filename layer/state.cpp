@@ -1,11 +1,13 @@
 #include "layer/state.h"
 
 #include <algorithm>
+#include <ranges>
 #include <span>
 #include <string>
 #include <utility>
 
 #include "plan/probe.h"
+#include "plan/text.h"
 
 namespace downshift::layer {
 namespace {
@@ -47,6 +49,14 @@ void log_plan(const plan::Plan& plan, const plan::Log& log) {
   for (const plan::Withheld& withheld : plan.withheld) {
     log.write(plan::LogLevel::info,
               device + "hiding " + std::string(withheld.name) + ": " + withheld.reason);
+  }
+  if (!plan.unmatched.empty()) {
+    std::vector<std::string_view> names(plan.unmatched.size());
+    std::ranges::copy(plan.unmatched | std::views::transform(&plan::Unmatched::name),
+                      names.begin());
+    log.write(plan::LogLevel::warning, device + "the profile '" + plan.profile +
+                                           "' is not matched in " + plan::join(names, ", ") +
+                                           "; `downshift info` with the same settings says why");
   }
 }
 

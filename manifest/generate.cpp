@@ -6,6 +6,8 @@
 #include <string>
 
 #include "plan/platform.h"
+#include "plan/profile/presets.h"
+#include "plan/profile/profile.h"
 #include "plan/settings/sources.h"
 #include "plan/text.h"
 
@@ -38,6 +40,13 @@ Json manifest_entry(const SettingRow& row) {
     case SettingType::folder:
       entry["type"] = "SAVE_FOLDER";
       break;
+    case SettingType::profile:
+      entry["type"] = "LOAD_FILE";
+      entry["filter"] = "*.json";
+      break;
+    case SettingType::text:
+      entry["type"] = "STRING";
+      break;
   }
   for (const Choice& choice : row.choices) {
     entry["flags"].push_back(
@@ -46,10 +55,20 @@ Json manifest_entry(const SettingRow& row) {
   return entry;
 }
 
+Json manifest_entry(const Preset& preset) {
+  const Profile profile = load_profile(std::string(preset.name), "");
+  return {{"label", profile.device.name()},
+          {"description", profile.description},
+          {"settings", Json::array({{{"key", "profile"}, {"value", preset.name}}})}};
+}
+
 std::string manifest(const std::string& template_path) {
   Json json = Json::parse(read_file(template_path));
   for (const SettingRow& row : settings_table()) {
     json["layer"]["features"]["settings"].push_back(manifest_entry(row));
+  }
+  for (const Preset& preset : presets()) {
+    json["layer"]["features"]["presets"].push_back(manifest_entry(preset));
   }
   return json.dump(2) + "\n";
 }

@@ -5,12 +5,15 @@
 
 #include "passes/built_ins/family.h"
 #include "passes/draw_parameters/family.h"
+#include "passes/enforce/enforce.h"
 #include "passes/family.h"
 #include "passes/int_to_float/family.h"
 #include "passes/ir/binary.h"
 #include "passes/ir/error.h"
 #include "passes/ir/tools.h"
+#include "passes/poison/family.h"
 #include "passes/resize/family.h"
+#include "passes/resize/lone_lanes.h"
 #include "passes/resize/sizing.h"
 #include "passes/subgroup/family.h"
 #include "passes/types/family.h"
@@ -22,9 +25,11 @@ namespace {
 // In the order they run. A family may emit only what the target has or a later family lowers.
 constexpr std::array families = {
     Family{int_to_float::need, int_to_float::run},
+    Family{poison::need, poison::run},
     Family{uniforms::need, uniforms::run},
     Family{built_ins::need, built_ins::run},
     Family{draw_parameters::need, draw_parameters::run},
+    Family{lone_lanes::need, lone_lanes::run},
     Family{resize::need, resize::run},
     Family{types::need, types::run},
     Family{subgroup::need, subgroup::run},
@@ -57,7 +62,10 @@ Outcome lower_for(std::span<const uint32_t> words, const Options& options, const
       throw ir::Error(*fault);
     }
 
-    Need need = Need::nothing;
+    const bool awaits_verdict =
+        options.enforced &&
+        enforce::judge(words, header, *options.enforced, stage) != enforce::Verdict::accepted;
+    Need need = awaits_verdict ? Need::stage : Need::nothing;
     for (const Family& family : families) {
       need = std::max(need, family.need(header, options));
     }
@@ -75,6 +83,8 @@ Outcome lower_for(std::span<const uint32_t> words, const Options& options, const
     return run_families(*module, options, stage);
   } catch (const StageRequired&) {
     return NeedsStage{};
+  } catch (const enforce::Violation& violation) {
+    return Failure{violation.what()};
   } catch (const ir::LimitError& error) {
     return Failure{error.what()};
   } catch (const ir::Error& error) {

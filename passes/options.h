@@ -4,11 +4,13 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <spirv/unified1/spirv.hpp11>
 #include <string>
 #include <vector>
 
+#include "passes/check.h"
 #include "passes/feature.h"
 #include "passes/opt_in.h"
 
@@ -49,11 +51,20 @@ struct Target {
   uint32_t gpu_count = 1;  // The physical devices behind the logical one.
 };
 
+namespace enforce {
+struct Rules;
+}
+
 struct Options {
   Target target;
   OptInSet opt_in;
   std::optional<uint32_t> subgroup_size;  // What shaders must see, whatever the target has.
   bool validate = false;  // Run the SPIR-V validator on the input and on the output.
+
+  CheckSet checks;
+  // Stages that are presented with subgroups although the target has none there.
+  std::vector<spv::ExecutionModel> lone_lane_stages;
+  std::shared_ptr<const enforce::Rules> enforced;  // Null to take all that can be lowered.
 };
 
 // What is known about a shader only once a pipeline or shader object names it.

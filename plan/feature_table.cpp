@@ -4,6 +4,7 @@
 #include <array>
 #include <iterator>
 
+#include "plan/profile/shader_facts.h"
 #include "plan/subgroup_size.h"
 #include "plan/target.h"
 
@@ -42,6 +43,7 @@ std::vector<Fact> facts_of_interest() {
   for (const Dependent& dependent : all_size_dependents()) {
     add(dependent.flags);
   }
+  std::ranges::transform(shader_facts(), std::back_inserter(all), &ShaderFact::fact);
   return all;
 }
 

@@ -1,7 +1,10 @@
 #include "plan/fingerprint.h"
 
+#include <ranges>
 #include <span>
 #include <vector>
+
+#include "passes/enforce/rules.h"
 
 namespace downshift::plan {
 namespace {
@@ -33,21 +36,33 @@ class Values {
   std::vector<uint64_t> values_;
 };
 
+// Stored code must not get past rules that it was never checked against.
+void add_rules(Values& values, const passes::enforce::Rules& rules) {
+  const auto workgroup = rules.workgroup.value_or(passes::enforce::WorkgroupLimits{});
+  values.add(std::views::keys(rules.capabilities), std::views::keys(rules.usages),
+             rules.stages_without_subgroups, workgroup.invocations, workgroup.size,
+             rules.workgroup_memory.value_or(0));
+}
+
 }  // namespace
 
 std::optional<Fingerprint> fingerprint_of(const passes::Options& options) {
   // These bindings stop compiling when a struct grows, so that no option can be left out.
-  const auto& [target, opt_in, subgroup_size, validate] = options;
+  const auto& [target, opt_in, subgroup_size, validate, checks, lone_lane_stages, enforced] =
+      options;
   const auto& [features, has_legacy_ballot, has_legacy_vote, size, sizes, sizable_stages,
                max_sized_subgroups, invocations, workgroup_size, memory, non_uniform_indexing,
                lanes_run_in_lockstep, has_linear_derivatives, gpu_count] = target;
   if (features == all_features && has_legacy_ballot && has_legacy_vote && opt_in.empty() &&
-      !subgroup_size) {
+      !subgroup_size && checks.empty() && lone_lane_stages.empty() && !enforced) {
     return std::nullopt;
   }
 
   Values values;
-  values.add(opt_in, subgroup_size.value_or(0));
+  values.add(opt_in, subgroup_size.value_or(0), checks, lone_lane_stages);
+  if (enforced) {
+    add_rules(values, *enforced);
+  }
   values.add(features, has_legacy_ballot, has_legacy_vote, size, sizes.min, sizes.max,
              sizable_stages, max_sized_subgroups, invocations, workgroup_size, memory,
              non_uniform_indexing, lanes_run_in_lockstep, has_linear_derivatives, gpu_count);

@@ -4,8 +4,11 @@
 #include <array>
 #include <span>
 
+#include "plan/enforcement.h"
 #include "plan/feature_table.h"
 #include "plan/fingerprint.h"
+#include "plan/profile/imitation.h"
+#include "plan/profile/shader_facts.h"
 #include "plan/subgroup_size.h"
 
 namespace downshift::plan {
@@ -170,6 +173,29 @@ void present_sizes(const Situation& situation, Plan& plan) {
   }
 }
 
+Plan plan_features(const DeviceDescription& driver, const Settings& settings) {
+  const std::vector<FeatureRow> table = feature_table();
+
+  DeviceDescription native = driver;
+  remove_features(native, settings.force_lower, table);
+  drop_below_floors(native, settings.force_lower, table);
+  const passes::Options lowering{.target = target_for(native, features_of(native, table)),
+                                 .opt_in = settings.passes,
+                                 .subgroup_size = settings.subgroup_size,
+                                 .validate = settings.validate,
+                                 .checks = settings.checks};
+  Plan plan{.driver = driver,
+            .native = native,
+            .presented = native,
+            .lowering = lowering,
+            .prerequisites = resizing_prerequisites(native, lowering)};
+
+  const Situation situation{driver, settings, lowering.target};
+  present_features(table, situation, plan);
+  present_sizes(situation, plan);
+  return plan;
+}
+
 }  // namespace
 
 std::string_view name_of(Support support) {
@@ -182,25 +208,13 @@ passes::SizeRange Plan::presented_subgroup_sizes() const {
 }
 
 Plan make_plan(const DeviceDescription& driver, const Settings& settings) {
-  const std::vector<FeatureRow> table = feature_table();
-
-  DeviceDescription native = driver;
-  remove_features(native, settings.force_lower, table);
-  drop_below_floors(native, settings.force_lower, table);
-  const passes::Options lowering{.target = target_for(native, features_of(native, table)),
-                                 .opt_in = settings.passes,
-                                 .subgroup_size = settings.subgroup_size,
-                                 .validate = settings.validate};
-  Plan plan{.driver = driver,
-            .native = native,
-            .presented = native,
-            .lowering = lowering,
-            .prerequisites = resizing_prerequisites(native, lowering),
-            .fingerprint = fingerprint_of(lowering)};
-
-  const Situation situation{driver, settings, lowering.target};
-  present_features(table, situation, plan);
-  present_sizes(situation, plan);
+  const bool imitates = settings.loaded_profile != nullptr;
+  Plan plan = plan_features(driver, imitates ? settings_to_imitate(driver, settings) : settings);
+  if (imitates) {
+    imitate(plan, settings);
+  }
+  plan.lowering.enforced = rules_for(plan, settings);
+  plan.fingerprint = fingerprint_of(plan.lowering);
   return plan;
 }
 
@@ -212,7 +226,11 @@ DeviceDescription complete_device() {
   device.set(facts::subgroup_operations, VK_SUBGROUP_FEATURE_BASIC_BIT);
   device.set(facts::max_workgroup_invocations, defaults.max_workgroup_invocations);
   device.set(facts::max_workgroup_memory, defaults.max_workgroup_memory);
-  device.raise({facts::linear_derivatives});
+  for (const auto& [fact, kind] : shader_facts()) {
+    if (kind == ShaderFact::Kind::boolean) {
+      device.raise({fact});
+    }
+  }
   for (const FeatureRow& row : feature_table()) {
     add_feature(device, row);
   }

@@ -29,6 +29,12 @@ struct Withheld {
   std::string reason;
 };
 
+// Something the profile has that the application does not get.
+struct Unmatched {
+  std::string name;  // Of the Vulkan member or extension.
+  std::string reason;
+};
+
 // Every answer to a query, every edit to vkCreateDevice and every choice of pass comes from here.
 struct Plan {
   DeviceDescription driver;
@@ -42,6 +48,9 @@ struct Plan {
 
   std::vector<FeatureStatus> features;  // In the order of the Feature enum.
   std::vector<Withheld> withheld;
+
+  std::string profile;  // The label of the one that is imitated, if any.
+  std::vector<Unmatched> unmatched;
 
   passes::SizeRange presented_subgroup_sizes() const;
 };

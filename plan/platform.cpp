@@ -100,7 +100,20 @@ void create_folders(const std::string& path) {
   }
 }
 
-std::string read_file(const std::string& path) {
+std::vector<std::string> files_beside(const std::string& path) {
+  const fs::path folder = fs::path(path).parent_path();
+  std::vector<std::string> files;
+  std::error_code inaccessible;
+  for (const auto& entry : fs::directory_iterator(folder / ".", inaccessible)) {
+    if (entry.is_regular_file(inaccessible)) {
+      files.push_back(folder / entry.path().filename());
+    }
+  }
+  std::ranges::sort(files);
+  return files;
+}
+
+std::string read_file(const std::string& path, size_t enough) {
   const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
   if (!file.is_open()) {
     fail("read", path);
@@ -112,6 +125,9 @@ std::string read_file(const std::string& path) {
       contents.append(block.data(), static_cast<size_t>(count));
     } else if (errno != EINTR) {
       fail("read", path);
+    }
+    if (contents.size() >= enough) {
+      break;
     }
   }
   return contents;

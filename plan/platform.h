@@ -25,7 +25,11 @@ bool is_folder(const std::string& path);
 std::string absolute_path(const std::string& path);
 void create_folders(const std::string& path);
 
-std::string read_file(const std::string& path);
+// The regular files in the same folder, in the order of their names. None if it cannot be listed.
+std::vector<std::string> files_beside(const std::string& path);
+
+// Stops once it has `enough` bytes.
+std::string read_file(const std::string& path, size_t enough = std::string::npos);
 // Readers see the old file or the whole new one, even if several processes write at once.
 void write_file_atomically(const std::string& path, std::span<const std::byte> contents);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "plan/profile/presets.h"
 #include "plan/text.h"
 
 namespace downshift::plan {
@@ -114,6 +115,11 @@ std::string_view name_of(LogLevel level) {
   return log_levels.at(static_cast<size_t>(level)).name;
 }
 
+bool SettingRow::is_path(std::string_view value) const {
+  return type == SettingType::file || type == SettingType::folder ||
+         (type == SettingType::profile && !find_preset(value));
+}
+
 std::vector<std::string_view> SettingRow::choice_names() const {
   std::vector<std::string_view> names(choices.size());
   std::ranges::transform(choices, names.begin(), &Choice::name);
@@ -147,6 +153,24 @@ std::vector<SettingRow> settings_table() {
        .choices = {subgroup_sizes.begin(), subgroup_sizes.end()},
        .default_value = "native",
        .assign = assign_to<&Settings::subgroup_size>},
+      {.name = "profile",
+       .label = "Device profile",
+       .description =
+           "Behave as this device: one of `downshift presets`, or a Vulkan Profiles file",
+       .type = SettingType::profile,
+       .assign = assign_to<&Settings::profile>},
+      {.name = "profile_name",
+       .label = "Profile name",
+       .description = "Which profile to take from a file that has several",
+       .type = SettingType::text,
+       .assign = assign_to<&Settings::profile_name>},
+      {.name = "checks",
+       .label = "Checks",
+       .description = "Rewrites that make a shader's own mistakes show",
+       .type = SettingType::list,
+       .choices = {{"poison",
+                    "Reads of absent lanes and of unwritten workgroup memory give 0xDEADBEEF"}},
+       .assign = assign_to<&Settings::checks>},
       {.name = "validate",
        .label = "Validate SPIR-V",
        .description = "Run the SPIR-V validator on each shader, before and after rewriting",

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <stdexcept>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "passes/check.h"
 #include "passes/feature.h"
 #include "passes/opt_in.h"
 
@@ -18,11 +20,17 @@ enum class LogLevel { off, error, warning, info, debug };
 
 std::string_view name_of(LogLevel level);
 
+struct Profile;
+
 struct Settings {
   FeatureSet force_lower;
   FeatureSet hide;
   OptInSet passes;
   std::optional<uint32_t> subgroup_size;
+  std::string profile;
+  std::string profile_name;
+  std::shared_ptr<const Profile> loaded_profile;  // What those two name, once they are resolved.
+  CheckSet checks;
   bool validate = false;
   LogLevel log_level = LogLevel::warning;
   std::string log_file;
@@ -37,7 +45,7 @@ class SettingError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-enum class SettingType { list, choice, boolean, file, folder };
+enum class SettingType { list, choice, boolean, file, folder, profile, text };
 
 struct Choice {
   std::string_view name;
@@ -54,7 +62,7 @@ struct SettingRow {
   // Stores the value that `text` spells, or throws SettingError.
   void (*assign)(Settings& settings, const SettingRow& row, std::string_view text);
 
-  bool is_path() const { return type == SettingType::file || type == SettingType::folder; }
+  bool is_path(std::string_view value) const;
   std::vector<std::string_view> choice_names() const;
 };
 

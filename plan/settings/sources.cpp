@@ -5,6 +5,7 @@
 #include <set>
 #include <utility>
 
+#include "plan/profile/profile.h"
 #include "plan/text.h"
 #include "plan/vulkan_structs.h"
 
@@ -48,6 +49,19 @@ std::string values_as_text(const VkLayerSettingEXT& setting) {
     text += (i == 0 ? "" : ",") + value_as_text(setting, i);
   }
   return text;
+}
+
+void load_named_profile(Resolved& resolved) {
+  Settings& settings = resolved.settings;
+  if (settings.profile.empty()) {
+    if (!settings.profile_name.empty()) {
+      resolved.warnings.emplace_back("profile_name is ignored, because profile is not set");
+    }
+    return;
+  }
+  settings.loaded_profile =
+      std::make_shared<Profile>(load_profile(settings.profile, settings.profile_name));
+  std::ranges::copy(settings.loaded_profile->warnings, std::back_inserter(resolved.warnings));
 }
 
 }  // namespace
@@ -122,6 +136,7 @@ Resolved resolve(std::span<const Source> sources) {
       }
     }
   }
+  load_named_profile(resolved);
   return resolved;
 }
 

@@ -43,7 +43,7 @@ struct Resolved {
   std::vector<std::string> warnings;
 };
 
-// Gives each setting its first value that is not empty.
+// Gives each setting its first value that is not empty, and loads the profile.
 Resolved resolve(std::span<const Source> sources);
 
 }  // namespace downshift::plan

@@ -143,8 +143,9 @@ TEST(Plan, QuadControlGoesWithNativeQuads) {
     const Plan plan = make_plan(device, settings);
     EXPECT_EQ(plan.presented.get(quad_control), VK_FALSE);
     EXPECT_FALSE(plan.presented.has_extension("VK_KHR_shader_quad_control"));
-    ASSERT_EQ(plan.withheld.size(), 1u);
+    ASSERT_EQ(plan.withheld.size(), 2u);
     EXPECT_EQ(plan.withheld.front().name, "quad control");
+    EXPECT_EQ(plan.withheld.back().name, "quad operations in all stages");
   }
 }
 

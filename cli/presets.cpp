@@ -1,0 +1,32 @@
+// `downshift presets`: the devices that `profile` knows by name.
+
+#include "plan/profile/presets.h"
+
+#include <iomanip>
+#include <iostream>
+#include <stdexcept>
+
+#include "cli/commands.h"
+#include "plan/profile/profile.h"
+
+namespace downshift::cli {
+
+void presets() {
+  constexpr int name_width = 20;
+  for (const plan::Preset& preset : plan::presets()) {
+    const plan::Profile profile = plan::load_profile(std::string(preset.name), "");
+    const plan::DeviceDescription& device = profile.device;
+    std::cout << std::left << std::setw(name_width) << preset.name << device.name() << ": ";
+    if (const uint32_t size = device.get(plan::facts::subgroup_size); size != 0) {
+      std::cout << "subgroups of " << size << ", ";
+    }
+    std::cout << "workgroups of " << device.get(plan::facts::max_workgroup_invocations) << " with "
+              << device.get(plan::facts::max_workgroup_memory) / 1024 << " KiB\n"
+              << std::setw(name_width) << "" << profile.description << '\n';
+  }
+  if (!std::cout.flush()) {
+    throw std::runtime_error("cannot write to standard output");
+  }
+}
+
+}  // namespace downshift::cli

@@ -1,0 +1,12 @@
+# Writes one line of C++ for each device preset: {"name", "contents of the file"},
+function(downshift_list_presets output)
+  file(GLOB files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/manifest/presets/*.json)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
+  set(text "")
+  foreach(file IN LISTS files)
+    cmake_path(GET file STEM LAST_ONLY name)
+    file(READ ${file} json)
+    string(APPEND text "{\"${name}\", R\"json(${json})json\"},\n")
+  endforeach()
+  file(CONFIGURE OUTPUT ${output} CONTENT "${text}" @ONLY)
+endfunction()

@@ -1,0 +1,22 @@
+#include "plan/profile/presets.h"
+
+#include <algorithm>
+#include <array>
+
+#include "plan/text.h"
+
+namespace downshift::plan {
+
+std::span<const Preset> presets() {
+  static constexpr auto all = std::to_array<Preset>({
+#include "presets.inc"
+  });
+  return all;
+}
+
+const Preset* find_preset(std::string_view name) {
+  const auto found = std::ranges::find(presets(), to_lower(trim(name)), &Preset::name);
+  return found == presets().end() ? nullptr : &*found;
+}
+
+}  // namespace downshift::plan

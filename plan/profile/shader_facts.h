@@ -1,0 +1,55 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "plan/feature_table.h"
+
+// The part of a device that a profile decides. The rest is for the Khronos Profiles layer.
+namespace downshift::plan {
+
+struct ShaderFact {
+  enum class Kind { boolean, stages, operations, limit, lanes };
+
+  Fact fact;
+  Kind kind;
+
+  bool is_number() const { return kind == Kind::limit || kind == Kind::lanes; }
+};
+
+std::vector<ShaderFact> shader_facts();
+std::vector<std::string> shader_extensions();
+
+// The name of its member, as "shaderInt64".
+std::string_view name_of(const Fact& fact);
+bool are_same(const Fact& a, const Fact& b);
+
+// Primary and secondary.
+std::vector<Flag> flags_of(const FeatureRow& row);
+// The feature that has this among those flags.
+std::optional<Feature> feature_reported_by(const Flag& flag);
+
+// Those that no row of the feature table reports.
+namespace facts {
+
+inline constexpr Fact subgroup_extended_types = {
+    DOWNSHIFT_MEMBER(VkPhysicalDeviceShaderSubgroupExtendedTypesFeatures,
+                     shaderSubgroupExtendedTypes),
+    DOWNSHIFT_MEMBER(VkPhysicalDeviceVulkan12Features, shaderSubgroupExtendedTypes)};
+inline constexpr Fact dynamic_broadcast = {
+    DOWNSHIFT_MEMBER(VkPhysicalDeviceVulkan12Features, subgroupBroadcastDynamicId)};
+inline constexpr Fact compute_full_subgroups = {
+    DOWNSHIFT_MEMBER(VkPhysicalDeviceSubgroupSizeControlFeatures, computeFullSubgroups),
+    DOWNSHIFT_MEMBER(VkPhysicalDeviceVulkan13Features, computeFullSubgroups)};
+inline constexpr std::array<Fact, 3> max_workgroup_count = {
+    Fact{DOWNSHIFT_MEMBER(VkPhysicalDeviceProperties2,
+                          properties.limits.maxComputeWorkGroupCount[0])},
+    Fact{DOWNSHIFT_MEMBER(VkPhysicalDeviceProperties2,
+                          properties.limits.maxComputeWorkGroupCount[1])},
+    Fact{DOWNSHIFT_MEMBER(VkPhysicalDeviceProperties2,
+                          properties.limits.maxComputeWorkGroupCount[2])}};
+
+}  // namespace facts
+}  // namespace downshift::plan
