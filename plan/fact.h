@@ -100,6 +100,10 @@ inline constexpr Fact sizable_stages = {
 inline constexpr Fact max_workgroup_subgroups = {
     DOWNSHIFT_MEMBER(VkPhysicalDeviceSubgroupSizeControlProperties, maxComputeWorkgroupSubgroups),
     DOWNSHIFT_MEMBER(VkPhysicalDeviceVulkan13Properties, maxComputeWorkgroupSubgroups)};
+inline constexpr Fact subgroup_extended_types = {
+    DOWNSHIFT_MEMBER(VkPhysicalDeviceShaderSubgroupExtendedTypesFeatures,
+                     shaderSubgroupExtendedTypes),
+    DOWNSHIFT_MEMBER(VkPhysicalDeviceVulkan12Features, shaderSubgroupExtendedTypes)};
 inline constexpr Fact device_type = {
     DOWNSHIFT_MEMBER(VkPhysicalDeviceProperties2, properties.deviceType)};
 inline constexpr Fact quad_derivatives = {DOWNSHIFT_MEMBER(
@@ -112,7 +116,8 @@ inline constexpr std::array all = {
     min_subgroup_size,       max_subgroup_size,     max_workgroup_invocations,
     max_workgroup_memory,    max_workgroup_size[0], max_workgroup_size[1],
     max_workgroup_size[2],   subgroup_size_control, sizable_stages,
-    max_workgroup_subgroups, device_type,           linear_derivatives,
+    max_workgroup_subgroups, device_type,           subgroup_extended_types,
+    linear_derivatives,
 };
 
 }  // namespace facts

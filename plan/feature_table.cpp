@@ -13,6 +13,7 @@ namespace {
 
 constexpr std::array families = {
     &subgroup_rows,
+    &type_rows,
     &workgroup_rows,
 };
 
@@ -36,6 +37,7 @@ std::vector<Fact> facts_of_interest() {
   for (const FeatureRow& row : feature_table()) {
     add(row.flags);
     add(row.secondary_flags);
+    add(row.optional_flags);
     for (const Dependent& dependent : row.dependents) {
       add(dependent.flags);
     }

@@ -30,6 +30,9 @@ struct Possible {
   std::string terms;  // The price in words. Empty if there is none.
   std::vector<Flag> cleared;
   std::vector<Limit> limits;
+  // What comes along with it.
+  std::vector<Flag> raised;
+  std::vector<Extension> added;
 };
 
 struct Impossible {
@@ -64,7 +67,10 @@ struct FeatureRow {
   std::vector<Floor> floors;
   // Presented and hidden with the feature, although a driver may have it without them.
   std::vector<Flag> secondary_flags;
-  // Likewise. An extension that several rows name stays while any of them does.
+  // Parts that the driver's own feature may lack, and an emulated one always has.
+  std::vector<Flag> optional_flags;
+  // Presented and hidden with the feature. An extension that several rows name stays while any of
+  // them does.
   std::vector<Extension> extensions;
   Emulation (*emulation)(Feature, const Situation&) = always_possible;
   // Hidden unless the feature is presented natively.
@@ -73,6 +79,7 @@ struct FeatureRow {
 
 // Each family of features keeps its rows in one file of plan/features/.
 std::vector<FeatureRow> subgroup_rows();
+std::vector<FeatureRow> type_rows();
 std::vector<FeatureRow> workgroup_rows();
 
 // What it takes for lowered code to use these subgroup classes, whether or not they are presented.

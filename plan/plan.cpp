@@ -65,7 +65,7 @@ void remove_features(DeviceDescription& device, FeatureSet removed, Table table)
     if (!removed.contains(row.feature)) {
       continue;
     }
-    for (const auto* flags : {&row.flags, &row.secondary_flags}) {
+    for (const auto* flags : {&row.flags, &row.secondary_flags, &row.optional_flags}) {
       for (const Flag& flag : *flags) {
         device.clear(flag);
       }
@@ -84,6 +84,17 @@ void pay_for(const Possible& emulation, DeviceDescription& presented) {
   }
   for (const Limit& limit : emulation.limits) {
     presented.set(limit.fact, std::min(presented.get(limit.fact), limit.at_most));
+  }
+}
+
+void add_extras(const FeatureRow& row, const Possible& emulation, DeviceDescription& presented) {
+  for (const auto* flags : {&row.optional_flags, &emulation.raised}) {
+    for (const Flag& flag : *flags) {
+      presented.raise(flag);
+    }
+  }
+  for (const Extension& extension : emulation.added) {
+    presented.add_extension(extension);
   }
 }
 
@@ -112,6 +123,7 @@ FeatureStatus present(const FeatureRow& row, const Situation& situation,
   }
   const auto& possible = std::get<Possible>(emulation);
   add_feature(presented, row);
+  add_extras(row, possible, presented);
   pay_for(possible, presented);
   return {feature, Support::emulated,
           possible.terms.empty() ? cause : cause + "; emulation " + possible.terms};
@@ -233,6 +245,7 @@ DeviceDescription complete_device() {
   }
   for (const FeatureRow& row : feature_table()) {
     add_feature(device, row);
+    add_extras(row, {}, device);
   }
   return device;
 }

@@ -32,6 +32,7 @@ std::optional<std::string> find_invalidity(std::span<const uint32_t> words) {
   spvValidatorOptionsSetWorkgroupScalarBlockLayout(options.get(), true);
   spvValidatorOptionsSetAllowLocalSizeId(options.get(), true);
   spvValidatorOptionsSetAllowOffsetTextureOperand(options.get(), true);
+  spvValidatorOptionsSetAllowVulkan32BitBitwise(options.get(), true);
 
   spv_const_binary_t binary = {words.data(), words.size()};
   Diagnostic diagnostic;

@@ -1,11 +1,108 @@
 #include "passes/types/family.h"
 
-namespace downshift::passes::types {
+#include "passes/ir/error.h"
+#include "passes/ir/specialize.h"
+#include "passes/types/bits.h"
+#include "passes/types/capabilities.h"
+#include "passes/types/composites.h"
+#include "passes/types/floats/floats.h"
+#include "passes/types/integers/integers.h"
+#include "passes/types/interface.h"
+#include "passes/types/memory/memory.h"
+#include "passes/types/memory/memory_operands.h"
+#include "passes/types/memory/workgroup.h"
+#include "passes/types/retype.h"
+#include "passes/types/subgroups.h"
 
-Need need(const ir::Header& /*header*/, const Options& /*options*/) {
-  return Need::nothing;
+namespace downshift::passes::types {
+namespace {
+
+// What every device leaves a mesh or task shader beside the largest payload.
+constexpr uint32_t least_mesh_memory = 12288;
+
+// How many bytes the module's own workgroup variables may take.
+uint32_t workgroup_memory(const Module& module, const Target& target) {
+  if (std::ranges::any_of(module.entry_points, [](const ir::EntryPoint& entry_point) {
+        return entry_point.model != spv::ExecutionModel::GLCompute;
+      })) {
+    return least_mesh_memory;
+  }
+  const bool has_scratch = std::ranges::any_of(feature_names, [&](const NamedFeature& named) {
+    return subgroup::needs_workgroup_memory(named.feature, target);
+  });
+  return target.max_workgroup_memory -
+         (has_scratch ? subgroup::reserved_workgroup_memory(target) : 0);
 }
 
-void run(Lowering& /*lowering*/) {}
+void lower_memory(Lowering& lowering, const Emulation& emulation) {
+  Module& module = lowering.module;
+  if (module.header.declares(spv::Capability::UntypedPointersKHR)) {
+    throw ir::Error(
+        "untyped pointers cannot be used in a shader with emulated types; `downshift info` shows "
+        "what is hidden along with those");
+  }
+  const uint32_t available = workgroup_memory(module, lowering.options.target);
+  // Packed together, the variables of several entry points would not fit where those of one do.
+  if (module.entry_points.size() > 1 &&
+      !pack_workgroup_variables(module, emulation, available).variables.empty()) {
+    lowering.require_stage();
+  }
+  lower_addresses(module, emulation);
+  lower_variables(module, emulation, available);
+}
+
+// The passes in order. Each may use any instruction on any type that a later one lowers.
+void run_passes(Lowering& lowering, const Emulation& emulation) {
+  Module& module = lowering.module;
+  split_memory_copies(module);
+  lower_subgroup_operands(
+      module, emulation,
+      {.native = lowering.options.target.features, .sizes = lowering.subgroup_sizes});
+  lower_interface(module, emulation);
+  lower_floats(lowering, emulation);
+  lower_memory(lowering, emulation);
+
+  expand_integer_formulas(module, emulation);
+  narrow_selectors(module, emulation);
+  lower_integer_conversions(module, emulation);
+  lower_narrow_integers(module, emulation);
+  lower_wide_integers(module, emulation);
+
+  lower_wide_composites(module, emulation);
+  lower_bitcasts(module, emulation);
+  retype(module, emulation);
+}
+
+}  // namespace
+
+Need need(const ir::Header& header, const Options& options) {
+  const Emulation emulation(header, options.target.features);
+  if (emulation.missing().empty() && !emulation.widens_interface()) {
+    return Need::nothing;
+  }
+  // The application's map entries would no longer have the size of a retyped constant, and layouts
+  // need the lengths of arrays.
+  return header.outline.has_specialization ? Need::stage : Need::module;
+}
+
+void run(Lowering& lowering) {
+  Module& module = lowering.module;
+  const Emulation emulation(module.header, lowering.options.target.features);
+  if (module.header.outline.has_specialization) {
+    ir::specialize(module, lowering.require_stage().specialization);
+  }
+
+  // The passes serve several features at once, so the features are named and not the passes.
+  std::vector<std::string_view> changed_by = lowering.changed_by;
+  run_passes(lowering, emulation);
+  for (const NamedFeature& named : feature_names) {
+    if (emulation.missing().contains(named.feature) ||
+        (named.feature == Feature::storage16 && emulation.widens_interface())) {
+      changed_by.push_back(named.name);
+    }
+  }
+  lowering.changed_by = std::move(changed_by);
+  withdraw_features(module.header, emulation.missing());
+}
 
 }  // namespace downshift::passes::types

@@ -26,16 +26,6 @@ uint32_t float_bits_of_half(uint32_t half) {
   return bits | (half & half_sign) << 16;
 }
 
-Value unwrap_constant(Builder& b, const Instruction& constant, Type type) {
-  const Type held = representation_of(type);
-  const uint32_t low = constant.literal(0);
-  if (type.width() == 64) {
-    return b.construct(held, {b.u32(low), b.u32(constant.literal(1))});
-  }
-  return b.constant(held,
-                    type.is_float() ? float_bits_of_half(low) : low & ((1U << type.width()) - 1));
-}
-
 }  // namespace
 
 Type representation_of(Type emulated) {
@@ -57,18 +47,30 @@ Type representation_of(Type emulated) {
   return emulated.with_scalar(emulated.is_float() ? Type::floating(module) : Type::uint(module));
 }
 
+Id held_constant(Module& module, const Instruction& constant) {
+  const Type type(module, constant.type);
+  const Type held = representation_of(type);
+  const uint32_t low = constant.literal(0);
+  if (type.width() == 64) {
+    return ir::constant_composite(held, {ir::constant_bits(held.scalar(), low),
+                                         ir::constant_bits(held.scalar(), constant.literal(1))});
+  }
+  return ir::constant_bits(
+      held, type.is_float() ? float_bits_of_half(low) : low & ((1U << type.width()) - 1));
+}
+
 Value unwrap(Value emulated) {
   Builder& b = emulated.builder();
   const Type type = emulated.type();
   const Type held = representation_of(type);
   const Instruction& source = b.module().definition(emulated.id());
   if (source.is(Op::OpConstant)) {
-    return unwrap_constant(b, source, type);
+    return b.value(held_constant(b.module(), source));
   }
   if (source.is(Op::OpConstantComposite) && type.is_vector()) {
     return b.construct(held, [&](uint32_t i) {
       const Instruction& component = b.module().definition(source.id(i));
-      return component.is(Op::OpConstant) ? unwrap_constant(b, component, type.scalar())
+      return component.is(Op::OpConstant) ? b.value(held_constant(b.module(), component))
                                           : b.zero(held.element());  // Null or undefined.
     });
   }

@@ -15,6 +15,8 @@
 namespace downshift::passes::types {
 
 Type representation_of(Type emulated);
+// The representation of an OpConstant, as another constant.
+Id held_constant(Module& module, const Instruction& constant);
 
 // Both take narrow types whole and 64-bit types one scalar at a time. Constants stay constants.
 Value unwrap(Value emulated);

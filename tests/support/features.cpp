@@ -17,6 +17,42 @@ struct Signs {
   std::string_view extension;
 };
 
+struct TypeSigns {
+  Feature feature;
+  VkBool32 (*is_reported)(const runtime::Abilities&);
+  std::vector<Capability> capabilities;
+};
+
+const std::vector<TypeSigns>& type_signs() {
+  using runtime::Abilities;
+  static const std::vector<TypeSigns> signs = {
+      {Feature::int8,
+       [](const Abilities& a) { return a.features12.shaderInt8; },
+       {Capability::Int8, Capability::DotProductInput4x8Bit}},
+      {Feature::int16,
+       [](const Abilities& a) { return a.features.features.shaderInt16; },
+       {Capability::Int16}},
+      {Feature::int64,
+       [](const Abilities& a) { return a.features.features.shaderInt64; },
+       {Capability::Int64, Capability::Int64Atomics}},
+      {Feature::float16,
+       [](const Abilities& a) { return a.features12.shaderFloat16; },
+       {Capability::Float16}},
+      {Feature::float64,
+       [](const Abilities& a) { return a.features.features.shaderFloat64; },
+       {Capability::Float64}},
+      {Feature::storage8,
+       [](const Abilities& a) { return a.features12.storageBuffer8BitAccess; },
+       {Capability::StorageBuffer8BitAccess, Capability::UniformAndStorageBuffer8BitAccess,
+        Capability::StoragePushConstant8}},
+      {Feature::storage16,
+       [](const Abilities& a) { return a.features11.storageBuffer16BitAccess; },
+       {Capability::StorageBuffer16BitAccess, Capability::UniformAndStorageBuffer16BitAccess,
+        Capability::StoragePushConstant16, Capability::StorageInputOutput16}},
+  };
+  return signs;
+}
+
 const std::vector<Signs>& all_signs() {
   static const std::vector<Signs> signs = {
       {Feature::subgroup_vote,
@@ -68,6 +104,12 @@ FeatureSet features_used_by(spv::Op opcode, std::span<const uint32_t> operands) 
       return {signs.feature};
     }
   }
+  for (const TypeSigns& signs : type_signs()) {
+    if (opcode == spv::Op::OpCapability &&
+        std::ranges::count(signs.capabilities, Capability{operands[0]}) != 0) {
+      return {signs.feature};
+    }
+  }
   return {};
 }
 
@@ -81,6 +123,11 @@ FeatureSet features_of(const runtime::Abilities& abilities) {
   FeatureSet features;
   for (const Signs& signs : all_signs()) {
     if ((abilities.subgroup.supportedOperations & signs.operation) != 0) {
+      features.insert(signs.feature);
+    }
+  }
+  for (const TypeSigns& signs : type_signs()) {
+    if (signs.is_reported(abilities) == VK_TRUE) {
       features.insert(signs.feature);
     }
   }

@@ -12,6 +12,10 @@
 // mistake there.
 namespace downshift::test {
 
+inline constexpr FeatureSet type_features = {Feature::int8,     Feature::int16,   Feature::int64,
+                                             Feature::float16,  Feature::float64, Feature::storage8,
+                                             Feature::storage16};
+
 FeatureSet features_of(const runtime::Abilities& abilities);
 
 // What the current driver has without the layer.

@@ -1,0 +1,293 @@
+#include "passes/types/memory/transfer.h"
+
+#include <map>
+#include <numeric>
+
+#include "passes/types/bits.h"
+#include "passes/types/representation.h"
+
+namespace downshift::passes::types {
+namespace {
+
+// An array of more bytes than this is copied in a loop, so that the code does not grow with it.
+constexpr uint32_t longest_unrolled = 256;
+
+bool is_long(const Shape& shape, const Layout& layout) {
+  return shape.type.is(Op::OpTypeArray) && shape.type.element_count() > word_size &&
+         layout.size(shape) > longest_unrolled;
+}
+
+// From SPIR-V 1.5 on, the type of a function's variable must not have a layout.
+Type without_layout(Type type) {
+  Module& module = type.module();
+  if (module.header.version < ir::Version::v1_4 || !type.is(Op::OpTypeArray, Op::OpTypeStruct)) {
+    return type;
+  }
+  Id& plain = module.helper({"without_layout", type.id()});
+  if (plain == Id::none && type.is(Op::OpTypeArray)) {
+    plain = without_layout(type.element()).array(type.element_count()).id();
+  } else if (plain == Id::none) {
+    std::vector<ir::Operand> members;
+    for (uint32_t i = 0; i < type.element_count(); ++i) {
+      members.emplace_back(without_layout(type.element(i)));
+    }
+    plain = Type::structure(module, members).id();
+  }
+  return {module, plain};
+}
+
+Value copy_as(Value value, Type type) {
+  return value.type() == type ? value : value.builder().emit(Op::OpCopyLogical, type, {value});
+}
+
+// Elements go by runs that are a whole number of words long, so that their places in words stay
+// known. `copy_run` gets the index of the first, its offset, and how many there are.
+void for_each_run(const FlatMemory& memory, const Shape& array, const Offset& offset,
+                  ir::FunctionRef<void(Value first, const Offset& at, uint32_t count)> copy_run) {
+  Builder& b = memory.b;
+  const uint32_t stride = memory.layout.stride(array);
+  const uint32_t length = word_size / std::gcd(stride, word_size);
+  const uint32_t runs = array.type.element_count() / length;
+  b.for_loop(b.u32(0), b.u32(runs), {}, [&](Value run, Values /*carried*/) {
+    copy_run(run * length, offset.plus(run, length * stride), length);
+    return std::vector<Value>();
+  });
+  copy_run(b.u32(runs * length), offset + runs * length * stride,
+           array.type.element_count() % length);
+}
+
+uint32_t offset_of_piece(const Shape& leaf, uint32_t piece, const Layout& layout) {
+  const uint32_t per_component = piece_count(leaf.type.scalar());
+  const uint32_t stride = leaf.type.is_vector() ? layout.stride(leaf) : 0;
+  return piece / per_component * stride + piece % per_component * word_size;
+}
+
+std::optional<Type> native_unit(const FlatMemory& memory, uint32_t width) {
+  if (width == 32 || !memory.has_narrow_units || !memory.emulation.has_native_storage(width)) {
+    return std::nullopt;
+  }
+  return narrow_unit(memory.b.module(), width, memory.emulation);
+}
+
+MemoryOperands operands_for(const FlatMemory& memory, Type unit) {
+  const bool is_physical = memory.storage == spv::StorageClass::PhysicalStorageBuffer;
+  return memory.operands.aligned_to(is_physical ? unit.width() / 8 : 0);
+}
+
+Value load_unit(const FlatMemory& memory, Type unit, const Offset& at) {
+  return operands_for(memory, unit).load(memory.pointer_to(unit, at));
+}
+
+void store_unit(const FlatMemory& memory, const Offset& at, Value value) {
+  operands_for(memory, value.type()).store(memory.pointer_to(value.type(), at), value);
+}
+
+uint32_t ones(uint32_t width) {
+  return ~uint32_t{0} >> (32 - width);
+}
+
+// Reads at offsets that differ only by constants, and loads no word twice.
+class Reader {
+ public:
+  explicit Reader(const FlatMemory& memory) : memory_(memory), b_(memory.b) {}
+
+  Value read(const Shape& shape, const Offset& at) {
+    if (is_leaf(shape.type)) {
+      std::vector<Value> pieces;
+      for (uint32_t i = 0; i < piece_count(shape.type); ++i) {
+        pieces.push_back(
+            read_piece(at + offset_of_piece(shape, i, memory_.layout), piece_width(shape.type)));
+      }
+      return from_pieces(shape.type, pieces, memory_.emulation);
+    }
+    if (is_long(shape, memory_.layout)) {
+      return read_in_loop(shape, at);
+    }
+    return b_.construct(shape.type, [&](uint32_t i) { return read_part(shape, i, at); });
+  }
+
+ private:
+  Value read_part(const Shape& whole, uint32_t index, const Offset& at) {
+    const Part part = memory_.layout.part(whole, index);
+    return read(part.shape, at + part.offset);
+  }
+
+  Value read_in_loop(const Shape& array, const Offset& offset) {
+    const Type plain = without_layout(array.type);
+    const Value copy = b_.local_variable(plain);
+    for_each_run(memory_, array, offset, [&](Value first, const Offset& at, uint32_t count) {
+      Reader reader(memory_);
+      for (uint32_t i = 0; i < count; ++i) {
+        const Value element = copy_as(reader.read_part(array, i, at), plain.element());
+        store(access(copy, {first + i}), element);
+      }
+    });
+    return copy_as(load(copy), array.type);
+  }
+
+  Value read_word(const Offset& at) {
+    if (!at.byte_in_word()) {
+      return load_unit(memory_, b_.uint(), at);
+    }
+    Id& word = words_[at.relative_word()];
+    if (word == Id::none) {
+      word = load_unit(memory_, b_.uint(), at).id();
+    }
+    return b_.value(word);
+  }
+
+  Value read_piece(const Offset& at, uint32_t width) {
+    if (const auto unit = native_unit(memory_, width)) {
+      return b_.emit(Op::OpUConvert, b_.uint(), {load_unit(memory_, *unit, at)});
+    }
+    const Value word = read_word(at);
+    if (width == 32) {
+      return word;
+    }
+    const Value bit = at.bit_in_word(b_);
+    return (bit.known() == 0U ? word : word >> bit) & ones(width);
+  }
+
+  const FlatMemory& memory_;
+  Builder& b_;
+  std::unordered_map<uint32_t, Id> words_;
+};
+
+// Writes at offsets that differ only by constants, and gathers the pieces that share a word.
+class Writer {
+ public:
+  explicit Writer(const FlatMemory& memory) : memory_(memory), b_(memory.b) {}
+
+  void write(const Shape& shape, const Offset& at, Value value) {
+    if (is_leaf(shape.type)) {
+      const std::vector<Value> pieces = to_pieces(value, memory_.emulation);
+      for (uint32_t i = 0; i < pieces.size(); ++i) {
+        write_piece(at + offset_of_piece(shape, i, memory_.layout), piece_width(shape.type),
+                    pieces[i]);
+      }
+    } else if (is_long(shape, memory_.layout)) {
+      write_in_loop(shape, at, value);
+    } else {
+      for (uint32_t i = 0; i < shape.type.element_count(); ++i) {
+        write_part(shape, i, at, value[i]);
+      }
+    }
+  }
+
+  void finish() const {
+    for (const auto& [index, word] : words_) {
+      if (word.mask == ones(32)) {
+        store_unit(memory_, word.at, word.bits);
+      } else {
+        write_masked(word.at, word.bits, b_.u32(word.mask));
+      }
+    }
+  }
+
+ private:
+  struct Word {
+    Offset at;
+    Value bits;
+    uint32_t mask;
+  };
+
+  void write_part(const Shape& whole, uint32_t index, const Offset& at, Value value) {
+    const Part part = memory_.layout.part(whole, index);
+    write(part.shape, at + part.offset, value);
+  }
+
+  void write_in_loop(const Shape& array, const Offset& offset, Value value) {
+    const Value copy = b_.local_variable(without_layout(array.type));
+    store(copy, copy_as(value, copy.type().pointee()));
+    for_each_run(memory_, array, offset, [&](Value first, const Offset& at, uint32_t count) {
+      Writer writer(memory_);
+      for (uint32_t i = 0; i < count; ++i) {
+        const Value element = load(access(copy, {first + i}));
+        writer.write_part(array, i, at, copy_as(element, array.type.element()));
+      }
+      writer.finish();
+    });
+  }
+
+  void write_piece(const Offset& at, uint32_t width, Value piece) {
+    if (width == 32) {
+      store_unit(memory_, at, piece);
+    } else if (const auto unit = native_unit(memory_, width)) {
+      store_unit(memory_, at, b_.emit(Op::OpUConvert, *unit, {piece}));
+    } else if (const auto byte = at.byte_in_word()) {
+      gather({at, *byte == 0 ? piece : piece << 8 * *byte, ones(width) << 8 * *byte});
+    } else {
+      const Value bit = at.bit_in_word(b_);
+      const Value bits = piece << bit;
+      write_masked(at, bits, b_.u32(ones(width)) << bit);
+    }
+  }
+
+  void gather(const Word& part) {
+    const auto [found, is_first] = words_.emplace(part.at.relative_word(), part);
+    if (!is_first) {
+      found->second.bits = found->second.bits | part.bits;
+      found->second.mask |= part.mask;
+    }
+  }
+
+  // Clears the zeros and sets the ones, and so never spoils a byte that already has its value.
+  // Several invocations may then store the same value to it, as programs do with flags.
+  void write_masked(const Offset& at, Value bits, Value mask) const {
+    using spv::Scope;
+    // The Vulkan memory model has the scope of the device only as an option.
+    const Scope widest =
+        b_.module().uses_vulkan_memory_model() ? Scope::QueueFamily : Scope::Device;
+    const Value scope = b_.u32(static_cast<uint32_t>(
+        memory_.storage == spv::StorageClass::Workgroup ? Scope::Workgroup : widest));
+    const Value relaxed = b_.u32(0);
+    const Value word = memory_.pointer_to(b_.uint(), at);
+    b_.emit(Op::OpAtomicAnd, b_.uint(), {word, scope, relaxed, bits | ~mask});
+    b_.emit(Op::OpAtomicOr, b_.uint(), {word, scope, relaxed, bits});
+  }
+
+  const FlatMemory& memory_;
+  Builder& b_;
+  std::map<uint32_t, Word> words_;
+};
+
+}  // namespace
+
+Value read(const FlatMemory& memory, const Shape& shape, const Offset& offset) {
+  return Reader(memory).read(shape, offset);
+}
+
+void write(const FlatMemory& memory, const Shape& shape, const Offset& offset, Value value) {
+  Writer writer(memory);
+  writer.write(shape, offset, value);
+  writer.finish();
+}
+
+std::optional<Value> repeat_atomic(const FlatMemory& memory, const Offset& offset,
+                                   const Instruction& atomic) {
+  Builder& b = memory.b;
+  const Type type =
+      atomic.type == Id::none ? type_of(b.module(), atomic.id(3)) : Type(b.module(), atomic.type);
+  if (const auto feature = arithmetic_feature(type); feature && memory.emulation.covers(*feature)) {
+    throw_unsupported(atomic, *feature);
+  }
+
+  const Type unit = type.is_integer() ? b.uint(type.width()) : type;
+  std::vector<ir::Operand> operands(atomic.operands.begin(), atomic.operands.end());
+  operands.front() = memory.pointer_to(unit, offset);
+  for (size_t i = atomic.is(Op::OpAtomicCompareExchange) ? 4 : 3; i < operands.size(); ++i) {
+    operands[i] = bitcast(b.value(atomic.id(i)), unit);
+  }
+  if (atomic.type == Id::none) {
+    b.emit(atomic.opcode, operands);
+    return std::nullopt;
+  }
+  return bitcast(b.emit(atomic.opcode, unit, operands), type);
+}
+
+Type narrow_unit(Module& module, uint32_t width, const Emulation& emulation) {
+  return emulation.covers(width == 8 ? Feature::int8 : Feature::int16) ? storage_unit(module, width)
+                                                                       : Type::uint(module, width);
+}
+
+}  // namespace downshift::passes::types

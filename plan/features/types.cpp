@@ -1,0 +1,236 @@
+#include "plan/feature_table.h"
+
+namespace downshift::plan {
+namespace {
+
+#define DOWNSHIFT_FLAG(Struct, member)                   \
+  Flag {                                                 \
+    {                                                    \
+      DOWNSHIFT_MEMBER(VkPhysicalDevice##Struct, member) \
+    }                                                    \
+  }
+#define DOWNSHIFT_PROMOTED_FLAG(Struct, Core, member)      \
+  Flag {                                                   \
+    {                                                      \
+      DOWNSHIFT_MEMBER(VkPhysicalDevice##Struct, member),  \
+          DOWNSHIFT_MEMBER(VkPhysicalDevice##Core, member) \
+    }                                                      \
+  }
+#define DOWNSHIFT_FLOAT_CONTROL(member) \
+  DOWNSHIFT_PROMOTED_FLAG(FloatControlsProperties, Vulkan12Properties, member)
+
+constexpr FeatureSet extended_subgroup_types = {Feature::int8, Feature::int16, Feature::int64,
+                                                Feature::float16};
+
+// Subgroup operations on an emulated type are done on 32-bit ones. One flag speaks for four types,
+// so it can only be raised if none of them is left to the driver.
+Emulation emulate_arithmetic(Feature /*feature*/, const Situation& situation) {
+  if (situation.driver.api_version() < VK_API_VERSION_1_1 ||
+      situation.target.features.contains_any(extended_subgroup_types)) {
+    return Possible{};
+  }
+  return Possible{.raised = {{facts::subgroup_extended_types}},
+                  .added = {{VK_KHR_SHADER_SUBGROUP_EXTENDED_TYPES_EXTENSION_NAME, 1}}};
+}
+
+Emulation emulate_storage(Feature /*feature*/, const Situation& situation) {
+  if (situation.driver.api_version() < VK_API_VERSION_1_1 &&
+      !situation.driver.has_extension(VK_KHR_STORAGE_BUFFER_STORAGE_CLASS_EXTENSION_NAME)) {
+    return Impossible{"its extension needs Vulkan 1.1 or VK_KHR_storage_buffer_storage_class"};
+  }
+  return Possible{};
+}
+
+constexpr std::string_view needs_own_type = "only the driver's own type can have that";
+constexpr std::string_view not_rewritten = "the instructions for that are not rewritten";
+
+Dependent cooperative_matrices() {
+  return {
+      .name = "cooperative matrices and vectors",
+      .flags = {DOWNSHIFT_FLAG(CooperativeMatrixFeaturesKHR, cooperativeMatrix),
+                DOWNSHIFT_FLAG(CooperativeMatrixFeaturesKHR, cooperativeMatrixRobustBufferAccess)},
+      .extensions = {VK_KHR_COOPERATIVE_MATRIX_EXTENSION_NAME,
+                     VK_NV_COOPERATIVE_MATRIX_EXTENSION_NAME,
+                     VK_NV_COOPERATIVE_MATRIX_2_EXTENSION_NAME,
+                     VK_NV_COOPERATIVE_VECTOR_EXTENSION_NAME},
+      .reason = "their elements must be the driver's own narrow types"};
+}
+
+Dependent half_atomics() {
+  return {.name = "half atomics",
+          .flags = {DOWNSHIFT_FLAG(ShaderAtomicFloat2FeaturesEXT, shaderBufferFloat16Atomics),
+                    DOWNSHIFT_FLAG(ShaderAtomicFloat2FeaturesEXT, shaderBufferFloat16AtomicAdd),
+                    DOWNSHIFT_FLAG(ShaderAtomicFloat2FeaturesEXT, shaderBufferFloat16AtomicMinMax),
+                    DOWNSHIFT_FLAG(ShaderAtomicFloat2FeaturesEXT, shaderSharedFloat16Atomics),
+                    DOWNSHIFT_FLAG(ShaderAtomicFloat2FeaturesEXT, shaderSharedFloat16AtomicAdd),
+                    DOWNSHIFT_FLAG(ShaderAtomicFloat2FeaturesEXT, shaderSharedFloat16AtomicMinMax)},
+          .extensions = {VK_NV_SHADER_ATOMIC_FLOAT16_VECTOR_EXTENSION_NAME},
+          .reason = needs_own_type};
+}
+
+Dependent small_floats(std::string_view name, std::string_view extension) {
+  return {.name = name,
+          .extensions = {extension},
+          .reason = "only the driver's own narrow storage can hold them"};
+}
+
+Dependent workgroup_layout(std::string_view name, const Flag& flag) {
+  return {.name = name, .flags = {flag}, .reason = needs_own_type};
+}
+
+Dependent workgroup_layout16() {
+  return workgroup_layout("16-bit types in workgroup blocks",
+                          DOWNSHIFT_FLAG(WorkgroupMemoryExplicitLayoutFeaturesKHR,
+                                         workgroupMemoryExplicitLayout16BitAccess));
+}
+
+// What takes numbers of any type, and would so be handed the emulated ones.
+std::vector<Dependent> with_generic_dependents(std::vector<Dependent> own) {
+  own.push_back({.name = "untyped pointers",
+                 .flags = {DOWNSHIFT_FLAG(ShaderUntypedPointersFeaturesKHR, shaderUntypedPointers)},
+                 .extensions = {VK_KHR_SHADER_UNTYPED_POINTERS_EXTENSION_NAME},
+                 .reason = "they do not tell which memory holds an emulated type"});
+  own.push_back({.name = "vendors' instructions for all number types",
+                 .extensions = {VK_AMD_SHADER_BALLOT_EXTENSION_NAME,
+                                VK_AMD_SHADER_TRINARY_MINMAX_EXTENSION_NAME,
+                                VK_NV_SHADER_SUBGROUP_PARTITIONED_EXTENSION_NAME,
+                                VK_EXT_SHADER_SUBGROUP_PARTITIONED_EXTENSION_NAME,
+                                VK_EXT_SHADER_LONG_VECTOR_EXTENSION_NAME},
+                 .reason = not_rewritten});
+  return own;
+}
+
+FeatureRow int8_row() {
+  return {
+      .feature = Feature::int8,
+      .flags = {DOWNSHIFT_PROMOTED_FLAG(ShaderFloat16Int8Features, Vulkan12Features, shaderInt8)},
+      .extensions = {{VK_KHR_SHADER_FLOAT16_INT8_EXTENSION_NAME, 1}},
+      .emulation = emulate_arithmetic,
+      .dependents = with_generic_dependents(
+          {cooperative_matrices(),
+           workgroup_layout("8-bit types in workgroup blocks",
+                            DOWNSHIFT_FLAG(WorkgroupMemoryExplicitLayoutFeaturesKHR,
+                                           workgroupMemoryExplicitLayout8BitAccess))})};
+}
+
+FeatureRow int16_row() {
+  return {.feature = Feature::int16,
+          .flags = {DOWNSHIFT_FLAG(Features2, features.shaderInt16)},
+          .emulation = emulate_arithmetic,
+          .dependents =
+              with_generic_dependents({workgroup_layout16(),
+                                       {.name = "AMD's 16-bit integers",
+                                        .extensions = {VK_AMD_GPU_SHADER_INT16_EXTENSION_NAME},
+                                        .reason = not_rewritten}})};
+}
+
+FeatureRow int64_row() {
+  return {
+      .feature = Feature::int64,
+      .flags = {DOWNSHIFT_FLAG(Features2, features.shaderInt64)},
+      .emulation = emulate_arithmetic,
+      .dependents = with_generic_dependents(
+          {{.name = "64-bit integer atomics",
+            .flags = {DOWNSHIFT_PROMOTED_FLAG(ShaderAtomicInt64Features, Vulkan12Features,
+                                              shaderBufferInt64Atomics),
+                      DOWNSHIFT_PROMOTED_FLAG(ShaderAtomicInt64Features, Vulkan12Features,
+                                              shaderSharedInt64Atomics)},
+            .extensions = {VK_KHR_SHADER_ATOMIC_INT64_EXTENSION_NAME},
+            .reason = "two words cannot be changed in one step"},
+           {.name = "64-bit images",
+            .flags = {DOWNSHIFT_FLAG(ShaderImageAtomicInt64FeaturesEXT, shaderImageInt64Atomics),
+                      DOWNSHIFT_FLAG(ShaderImageAtomicInt64FeaturesEXT, sparseImageInt64Atomics)},
+            .extensions = {VK_EXT_SHADER_IMAGE_ATOMIC_INT64_EXTENSION_NAME},
+            .reason = "their texels must be the driver's own type"},
+           {.name = "64-bit indexing",
+            .extensions = {VK_EXT_SHADER_64BIT_INDEXING_EXTENSION_NAME},
+            .reason = "emulated indices are cut to 32 bits"}})};
+}
+
+FeatureRow float16_row() {
+  return {.feature = Feature::float16,
+          .flags = {DOWNSHIFT_PROMOTED_FLAG(ShaderFloat16Int8Features, Vulkan12Features,
+                                            shaderFloat16)},
+          .extensions = {{VK_KHR_SHADER_FLOAT16_INT8_EXTENSION_NAME, 1}},
+          .emulation = emulate_arithmetic,
+          .dependents = with_generic_dependents(
+              {cooperative_matrices(),
+               workgroup_layout16(),
+               half_atomics(),
+               {.name = "float controls for half",
+                .flags = {DOWNSHIFT_FLOAT_CONTROL(shaderSignedZeroInfNanPreserveFloat16),
+                          DOWNSHIFT_FLOAT_CONTROL(shaderDenormPreserveFloat16),
+                          DOWNSHIFT_FLOAT_CONTROL(shaderDenormFlushToZeroFloat16),
+                          DOWNSHIFT_FLOAT_CONTROL(shaderRoundingModeRTEFloat16),
+                          DOWNSHIFT_FLOAT_CONTROL(shaderRoundingModeRTZFloat16),
+                          DOWNSHIFT_FLAG(ShaderFmaFeaturesKHR, shaderFmaFloat16)},
+                .reason = "emulation has only one mode"},
+               {.name = "AMD's half floats",
+                .extensions = {VK_AMD_GPU_SHADER_HALF_FLOAT_EXTENSION_NAME},
+                .reason = not_rewritten}})};
+}
+
+FeatureRow float64_row() {
+  return {
+      .feature = Feature::float64,
+      .flags = {DOWNSHIFT_FLAG(Features2, features.shaderFloat64)},
+      .dependents = with_generic_dependents(
+          {{.name = "double atomics",
+            .flags =
+                {DOWNSHIFT_FLAG(ShaderAtomicFloatFeaturesEXT, shaderBufferFloat64Atomics),
+                 DOWNSHIFT_FLAG(ShaderAtomicFloatFeaturesEXT, shaderBufferFloat64AtomicAdd),
+                 DOWNSHIFT_FLAG(ShaderAtomicFloatFeaturesEXT, shaderSharedFloat64Atomics),
+                 DOWNSHIFT_FLAG(ShaderAtomicFloatFeaturesEXT, shaderSharedFloat64AtomicAdd),
+                 DOWNSHIFT_FLAG(ShaderAtomicFloat2FeaturesEXT, shaderBufferFloat64AtomicMinMax),
+                 DOWNSHIFT_FLAG(ShaderAtomicFloat2FeaturesEXT, shaderSharedFloat64AtomicMinMax)},
+            .reason = "two words cannot be changed in one step"},
+           {.name = "float controls for double",
+            .flags = {DOWNSHIFT_FLOAT_CONTROL(shaderSignedZeroInfNanPreserveFloat64),
+                      DOWNSHIFT_FLOAT_CONTROL(shaderDenormPreserveFloat64),
+                      DOWNSHIFT_FLOAT_CONTROL(shaderDenormFlushToZeroFloat64),
+                      DOWNSHIFT_FLOAT_CONTROL(shaderRoundingModeRTEFloat64),
+                      DOWNSHIFT_FLOAT_CONTROL(shaderRoundingModeRTZFloat64),
+                      DOWNSHIFT_FLAG(ShaderFmaFeaturesKHR, shaderFmaFloat64)},
+            .reason = "emulation has only one mode"}})};
+}
+
+FeatureRow storage8_row() {
+  return {.feature = Feature::storage8,
+          .flags = {DOWNSHIFT_PROMOTED_FLAG(8BitStorageFeatures, Vulkan12Features,
+                                            storageBuffer8BitAccess)},
+          .optional_flags = {DOWNSHIFT_PROMOTED_FLAG(8BitStorageFeatures, Vulkan12Features,
+                                                     uniformAndStorageBuffer8BitAccess),
+                             DOWNSHIFT_PROMOTED_FLAG(8BitStorageFeatures, Vulkan12Features,
+                                                     storagePushConstant8)},
+          .extensions = {{VK_KHR_8BIT_STORAGE_EXTENSION_NAME, 1}},
+          .emulation = emulate_storage,
+          .dependents = with_generic_dependents(
+              {cooperative_matrices(),
+               small_floats("8-bit floats", VK_EXT_SHADER_FLOAT8_EXTENSION_NAME)})};
+}
+
+FeatureRow storage16_row() {
+  return {.feature = Feature::storage16,
+          .flags = {DOWNSHIFT_PROMOTED_FLAG(16BitStorageFeatures, Vulkan11Features,
+                                            storageBuffer16BitAccess)},
+          .optional_flags = {DOWNSHIFT_PROMOTED_FLAG(16BitStorageFeatures, Vulkan11Features,
+                                                     uniformAndStorageBuffer16BitAccess),
+                             DOWNSHIFT_PROMOTED_FLAG(16BitStorageFeatures, Vulkan11Features,
+                                                     storagePushConstant16),
+                             DOWNSHIFT_PROMOTED_FLAG(16BitStorageFeatures, Vulkan11Features,
+                                                     storageInputOutput16)},
+          .extensions = {{VK_KHR_16BIT_STORAGE_EXTENSION_NAME, 1}},
+          .emulation = emulate_storage,
+          .dependents = with_generic_dependents(
+              {cooperative_matrices(), half_atomics(),
+               small_floats("bfloat16", VK_KHR_SHADER_BFLOAT16_EXTENSION_NAME)})};
+}
+
+}  // namespace
+
+std::vector<FeatureRow> type_rows() {
+  return {int8_row(),    int16_row(),    int64_row(),    float16_row(),
+          float64_row(), storage8_row(), storage16_row()};
+}
+
+}  // namespace downshift::plan

@@ -1,0 +1,1 @@
+downshift_add_test(types DRIVERS swiftshader lavapipe8)

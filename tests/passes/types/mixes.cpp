@@ -1,0 +1,35 @@
+#include "tests/passes/types/mixes.h"
+
+#include <algorithm>
+
+namespace downshift::test {
+
+std::vector<Mix> mixes(const std::vector<FeatureSet>& alone) {
+  std::vector<Mix> all = {{"all", type_features}};
+  if (current_driver().family == DriverFamily::lavapipe) {
+    for (const FeatureSet forced : alone) {
+      std::string name = to_list(forced);
+      std::ranges::replace(name, ',', '_');
+      all.push_back({name, forced});
+    }
+  }
+  return all;
+}
+
+std::vector<Mix> storage_mixes() {
+  const FeatureSet storage = {Feature::storage8, Feature::storage16};
+  return mixes({storage, type_features - storage});
+}
+
+Words compile_with_types(const std::string& source, runtime::SpirvVersion version,
+                         VkShaderStageFlagBits stage) {
+  constexpr const char* header = R"(#version 460
+#extension GL_EXT_shader_explicit_arithmetic_types : require
+#extension GL_EXT_shader_8bit_storage : require
+#extension GL_EXT_shader_16bit_storage : require
+#extension GL_EXT_scalar_block_layout : require
+)";
+  return runtime::compile_glsl(stage, header + source, version);
+}
+
+}  // namespace downshift::test
