@@ -34,10 +34,6 @@ std::optional<Feature> feature_reported_by(const Flag& flag);
 // Those that no row of the feature table reports.
 namespace facts {
 
-inline constexpr Fact subgroup_extended_types = {
-    DOWNSHIFT_MEMBER(VkPhysicalDeviceShaderSubgroupExtendedTypesFeatures,
-                     shaderSubgroupExtendedTypes),
-    DOWNSHIFT_MEMBER(VkPhysicalDeviceVulkan12Features, shaderSubgroupExtendedTypes)};
 inline constexpr Fact dynamic_broadcast = {
     DOWNSHIFT_MEMBER(VkPhysicalDeviceVulkan12Features, subgroupBroadcastDynamicId)};
 inline constexpr Fact compute_full_subgroups = {
