@@ -54,6 +54,8 @@ class Scan {
     } else if (opcode == Op::OpEntryPoint && !operands.empty()) {
       ++outline_.entry_points;
       outline_.has_compute_entry_point |= is(operands[0], spv::ExecutionModel::GLCompute);
+    } else if (opcode == Op::OpVariable && operands.size() >= 3) {
+      outline_.has_workgroup_memory |= is(operands[2], spv::StorageClass::Workgroup);
     } else if (operands.size() == 3) {
       note_decoration_or_constant(opcode, operands);
     } else if (operands.size() == 5) {

@@ -22,6 +22,7 @@ enum class Version : uint32_t {
 struct Outline {
   uint32_t entry_points = 0;
   bool has_compute_entry_point = false;
+  bool has_workgroup_memory = false;
   bool has_specialization = false;
   bool has_specialized_workgroup = false;
   std::array<uint32_t, 3> workgroup = {1, 1, 1};  // Holds any that is not specialized.

@@ -30,6 +30,15 @@ Value local_id(Builder& b) {
   return load_vector(b, spv::BuiltIn::LocalInvocationId);
 }
 
+Value local_count(Builder& b) {
+  const Value extent = workgroup_size(b);
+  Value count = extent[0];
+  for (uint32_t axis : {1U, 2U}) {
+    count = count * extent[axis];
+  }
+  return count;
+}
+
 Value workgroup_id(Builder& b) {
   return load_vector(b, spv::BuiltIn::WorkgroupId);
 }

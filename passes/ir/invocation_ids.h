@@ -7,6 +7,7 @@ namespace downshift::ir {
 
 Value local_index(Builder& b);
 Value local_id(Builder& b);
+Value local_count(Builder& b);   // The invocations in a workgroup.
 Value workgroup_id(Builder& b);  // Includes the base of vkCmdDispatchBase.
 
 // How many invocations the dispatch has along each axis.

@@ -1,7 +1,7 @@
 #include "passes/resize/narrow.h"
 
 #include "passes/ir/built_ins.h"
-#include "passes/ir/workgroup_size.h"
+#include "passes/ir/invocation_ids.h"
 #include "passes/subgroup/arithmetic.h"
 #include "passes/subgroup/ballot.h"
 #include "passes/subgroup/lane_mask.h"
@@ -82,14 +82,8 @@ class Slicer {
     replace_built_in(module_, BuiltIn::SubgroupLocalInvocationId,
                      [&](Builder& b) { return size_ == 1 ? b.u32(0) : lane_id(b) & (size_ - 1); });
     replace_built_in(module_, BuiltIn::SubgroupId, [&](Builder& b) { return slice_id(b); });
-    replace_built_in(module_, BuiltIn::NumSubgroups, [&](Builder& b) {
-      const Value extent = workgroup_size(b);
-      Value invocations = extent[0];
-      for (uint32_t axis : {1U, 2U}) {
-        invocations = invocations * extent[axis];
-      }
-      return (invocations + (size_ - 1)) / size_;
-    });
+    replace_built_in(module_, BuiltIn::NumSubgroups,
+                     [&](Builder& b) { return (local_count(b) + (size_ - 1)) / size_; });
   }
 
   Value slice_id(Builder& b) const {

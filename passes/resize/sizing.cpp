@@ -17,6 +17,12 @@ bool may_be_too_large(const ir::Header& header, const Target& target) {
          (outline.has_specialized_workgroup || !fits(outline.workgroup, target));
 }
 
+bool may_see_subgroup_size(const ir::Header& header, const Options& options) {
+  const ir::Outline& outline = header.outline;
+  return subgroup::declares_subgroups(header) ||
+         (options.subgroup_size && outline.has_compute_entry_point && outline.has_workgroup_memory);
+}
+
 Stage stage_for_driver(const ir::Header& header, const Options& options, Stage stage) {
   const Target& target = options.target;
   const SizeRange sizes = target.subgroup_sizes;
@@ -32,7 +38,7 @@ Stage stage_for_driver(const ir::Header& header, const Options& options, Stage s
   stage.allows_varying_subgroup_size = false;
   const bool can_ask =
       std::ranges::find(target.sizable_stages, stage.model) != target.sizable_stages.end();
-  if (subgroup::declares_subgroups(header) && can_ask && !sizes.is_fixed()) {
+  if (may_see_subgroup_size(header, options) && can_ask && !sizes.is_fixed()) {
     stage.required_subgroup_size = std::clamp(wanted, sizes.min, sizes.max);
   }
 

@@ -12,6 +12,9 @@ bool fits(const std::array<uint32_t, 3>& workgroup, const Target& target);
 // Whether the module has, or can be specialized to have, a workgroup that does not fit.
 bool may_be_too_large(const ir::Header& header, const Target& target);
 
+// Whether the module could tell one subgroup size from another. See also lockstep.h.
+bool may_see_subgroup_size(const ir::Header& header, const Options& options);
+
 // The stage as the driver must get it. A module that could be lowered without its stage needs no
 // particular size, so an empty header can stand for it.
 Stage stage_for_driver(const ir::Header& header, const Options& options, Stage stage);

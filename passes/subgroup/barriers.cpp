@@ -9,6 +9,18 @@ bool waits_for_workgroup(Module& module, const Instruction& instruction) {
          known_integer(module, instruction.id(0)) != static_cast<uint32_t>(spv::Scope::Subgroup);
 }
 
+bool joins_lanes(const Instruction& instruction) {
+  return instruction.is(Op::OpControlBarrier, Op::OpMemoryBarrier) || is_move(instruction) ||
+         is_arithmetic(instruction);
+}
+
+void subgroup_barrier(Builder& b) {
+  using Semantics = spv::MemorySemanticsMask;
+  const Value scope = b.u32(static_cast<uint32_t>(spv::Scope::Subgroup));
+  const auto semantics = Semantics::AcquireRelease | Semantics::WorkgroupMemory;
+  b.emit(Op::OpControlBarrier, {scope, scope, b.u32(static_cast<uint32_t>(semantics))});
+}
+
 Change drop_subgroup_waits(Module& module) {
   Change change = Change::unchanged;
   for_each_instruction(module, [&](Instruction& barrier) {

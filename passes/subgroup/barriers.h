@@ -6,6 +6,13 @@ namespace downshift::passes::subgroup {
 
 bool waits_for_workgroup(Module& module, const Instruction& instruction);
 
+// Whether the lanes of a subgroup do it together. A memory barrier alone does not make them wait,
+// but shaders written for GPUs count on it.
+bool joins_lanes(const Instruction& instruction);
+
+// Waits for the subgroup's active lanes, and orders their accesses to workgroup memory.
+void subgroup_barrier(Builder& b);
+
 // For lanes that never need to wait for each other. Lavapipe takes a subgroup's control barrier for
 // the workgroup's, so the two get out of step where subgroups pass different numbers of them.
 //

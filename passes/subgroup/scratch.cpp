@@ -4,6 +4,7 @@
 #include "passes/ir/constants.h"
 #include "passes/ir/decorations.h"
 #include "passes/ir/error.h"
+#include "passes/subgroup/barriers.h"
 
 namespace downshift::passes::subgroup {
 namespace {
@@ -66,11 +67,7 @@ class Scratch {
     b_.emit(Op::OpAtomicOr, b_.uint(), {pointer(index), scope(), relaxed(), bits});
   }
 
-  void barrier() const {
-    using Semantics = spv::MemorySemanticsMask;
-    const auto semantics = Semantics::AcquireRelease | Semantics::WorkgroupMemory;
-    b_.emit(Op::OpControlBarrier, {scope(), scope(), b_.u32(static_cast<uint32_t>(semantics))});
-  }
+  void barrier() const { subgroup_barrier(b_); }
 
  private:
   static Value variable(Builder& b, const Device& device) {

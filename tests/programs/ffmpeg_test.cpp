@@ -14,15 +14,45 @@ std::string ffmpeg(std::vector<std::string> arguments, const Variables& variable
   return finished.out;
 }
 
-// Encodes two frames on the device, decodes them on the CPU, and returns a checksum for each.
-std::string prores_round_trip(const Variables& variables) {
+constexpr const char* two_frames = "testsrc2=s=160x112:r=5:d=0.4";
+
+// Encodes on the device, and decodes on the CPU with these further arguments.
+std::string encode_prores_and(std::vector<std::string> decoding, const Variables& variables) {
   const TemporaryFolder folder;
   const std::string movie = folder.path() / "out.mov";
   ffmpeg({"-init_hw_device", "vulkan=vk:0", "-filter_hw_device", "vk", "-f", "lavfi", "-i",
-          "testsrc2=s=160x112:r=5:d=0.4", "-vf", "format=yuv422p10,hwupload", "-c:v",
-          "prores_ks_vulkan", movie},
+          two_frames, "-vf", "format=yuv422p10,hwupload", "-c:v", "prores_ks_vulkan", movie},
          variables);
-  return ffmpeg({"-i", movie, "-f", "framemd5", "-"});
+  decoding.insert(decoding.begin(), {"-i", movie});
+  return ffmpeg(decoding);
+}
+
+// A checksum for each frame.
+std::string prores_round_trip(const Variables& variables) {
+  return encode_prores_and({"-f", "framemd5", "-"}, variables);
+}
+
+double prores_decibels(const Variables& variables) {
+  const std::string statistics = encode_prores_and(
+      {"-f", "lavfi", "-i", two_frames, "-lavfi",
+       "[1]format=yuv422p10[original];[0][original]psnr=stats_file=-", "-f", "null", "-"},
+      variables);
+  const std::string key = "psnr_avg:";
+  return std::stod(statistics.substr(statistics.find(key) + key.size()));
+}
+
+// The encoder needs 8 lanes. With 4 it ruins the picture, and reports no error.
+TEST(FFmpeg, EncodesProResOnFourLanesAsOnEight) {
+  const TemporaryFolder dump_dir;
+  const Variables four_lanes = {{"LP_NATIVE_VECTOR_WIDTH", "128"}};
+  Variables widened = under_layer({}, dump_dir.path());
+  widened.insert(four_lanes.begin(), four_lanes.end());
+  widened["VK_DOWNSHIFT_SUBGROUP_SIZE"] = "8";
+
+  const double with_eight_real_lanes = prores_decibels({});
+  EXPECT_GT(with_eight_real_lanes, 45);
+  EXPECT_LT(prores_decibels(four_lanes), 20);
+  EXPECT_EQ(prores_decibels(widened), with_eight_real_lanes);
 }
 
 TEST(FFmpeg, EncodesTheSameProResPictureWithLoweredReductions) {

@@ -5,50 +5,11 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "passes/ir/calls.h"
 #include "passes/ir/clone.h"
-#include "passes/ir/error.h"
 
 namespace downshift::passes::resize {
 namespace {
-
-// The functions that `entry` reaches, each after those that it calls.
-std::vector<Function*> callees_first(Function& entry) {
-  struct Visit {
-    Function* function;
-    std::vector<Id> callees;
-  };
-  std::vector<Function*> order;
-  std::unordered_map<Id, bool> is_finished;
-  std::vector<Visit> path;
-  const auto enter = [&](Function& function) {
-    const auto [known, is_new] = is_finished.emplace(function.id(), false);
-    if (is_new) {
-      Visit& visit = path.emplace_back(Visit{&function, {}});
-      for_each_instruction(function, [&](const Instruction& instruction) {
-        if (instruction.is(Op::OpFunctionCall)) {
-          visit.callees.push_back(instruction.id(0));
-        }
-      });
-    } else if (!known->second) {
-      throw ir::Error("function " + to_string(function.id()) + " calls itself");
-    }
-  };
-
-  enter(entry);
-  while (!path.empty()) {
-    Visit& visit = path.back();
-    if (visit.callees.empty()) {
-      is_finished[visit.function->id()] = true;
-      order.push_back(visit.function);
-      path.pop_back();
-    } else {
-      const Id callee = visit.callees.back();
-      visit.callees.pop_back();
-      enter(entry.module().function(callee));
-    }
-  }
-  return order;
-}
 
 // Scopes and variable locations would be wrong once the code is spread over other functions.
 void strip_debug_scopes(Function& function) {

@@ -201,12 +201,8 @@ void simplify_for_widening(Module& module, uint32_t size) {
 }
 
 bool is_meeting(Module& module, const Instruction& instruction, const Shape& shape) {
-  if (!shape.is_widened()) {
-    return waits_for_workgroup(module, instruction);
-  }
-  // A memory barrier alone does not make lanes wait, but shaders written for GPUs count on it.
-  return instruction.is(Op::OpControlBarrier, Op::OpMemoryBarrier) ||
-         subgroup::is_move(instruction) || subgroup::is_arithmetic(instruction);
+  return shape.is_widened() ? subgroup::joins_lanes(instruction)
+                            : waits_for_workgroup(module, instruction);
 }
 
 Exchange split_meeting(Instruction& meeting, Block& before, const Slots& slots) {

@@ -207,6 +207,7 @@ TEST_P(DrawingAtSize, MatchesTheModel) {
 
   check_in_fragments(gpu, cases, "true");
   if ((gpu.presented().subgroup.supportedStages & VK_SHADER_STAGE_VERTEX_BIT) != 0) {
+    std::erase_if(cases, needs_four_lanes);  // Quads are not offered in this stage.
     check_in_vertices(gpu, cases);
   }
 }
