@@ -75,16 +75,33 @@ void Abilities::query_features() {
     chain(features, compute_derivatives,
           VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_COMPUTE_SHADER_DERIVATIVES_FEATURES_KHR);
   }
-  if (api_version >= VK_API_VERSION_1_3 && want(VK_EXT_SHADER_OBJECT_EXTENSION_NAME)) {
-    chain(features, shader_object, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_OBJECT_FEATURES_EXT);
+  if (api_version >= VK_API_VERSION_1_3) {
+    chain_drawing_features();
+  }
+  vkGetPhysicalDeviceFeatures2(physical_device, &features);
+  mesh_shader.primitiveFragmentShadingRateMeshShader = VK_FALSE;  // It needs another extension.
+}
+
+void Abilities::chain_drawing_features() {
+  if (want(VK_EXT_VERTEX_INPUT_DYNAMIC_STATE_EXTENSION_NAME)) {
+    chain(features, dynamic_vertex_input,
+          VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VERTEX_INPUT_DYNAMIC_STATE_FEATURES_EXT);
   }
   if (want(VK_KHR_PIPELINE_LIBRARY_EXTENSION_NAME) &&
       want(VK_EXT_GRAPHICS_PIPELINE_LIBRARY_EXTENSION_NAME)) {
     chain(features, pipeline_library,
           VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_GRAPHICS_PIPELINE_LIBRARY_FEATURES_EXT);
   }
-  vkGetPhysicalDeviceFeatures2(physical_device, &features);
-  mesh_shader.primitiveFragmentShadingRateMeshShader = VK_FALSE;  // It needs another extension.
+  if (want(VK_EXT_SHADER_OBJECT_EXTENSION_NAME)) {
+    chain(features, shader_object, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_OBJECT_FEATURES_EXT);
+  }
+  if (want(VK_EXT_MULTI_DRAW_EXTENSION_NAME)) {
+    chain(features, multi_draw, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MULTI_DRAW_FEATURES_EXT);
+  }
+  if (want(VK_EXT_TRANSFORM_FEEDBACK_EXTENSION_NAME)) {
+    chain(features, transform_feedback,
+          VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_TRANSFORM_FEEDBACK_FEATURES_EXT);
+  }
 }
 
 bool Abilities::want(const char* extension) {

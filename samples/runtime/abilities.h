@@ -35,12 +35,16 @@ struct Abilities {
   VkPhysicalDeviceShaderMaximalReconvergenceFeaturesKHR maximal_reconvergence{};
   VkPhysicalDeviceMeshShaderFeaturesEXT mesh_shader{};
   VkPhysicalDeviceComputeShaderDerivativesFeaturesKHR compute_derivatives{};
-  VkPhysicalDeviceShaderObjectFeaturesEXT shader_object{};
+  VkPhysicalDeviceVertexInputDynamicStateFeaturesEXT dynamic_vertex_input{};
   VkPhysicalDeviceGraphicsPipelineLibraryFeaturesEXT pipeline_library{};
+  VkPhysicalDeviceShaderObjectFeaturesEXT shader_object{};
+  VkPhysicalDeviceMultiDrawFeaturesEXT multi_draw{};
+  VkPhysicalDeviceTransformFeedbackFeaturesEXT transform_feedback{};
 
  private:
   void query_properties();
   void query_features();
+  void chain_drawing_features();
   bool want(const char* extension);
 };
 

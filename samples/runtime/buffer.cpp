@@ -2,7 +2,8 @@
 
 namespace downshift::runtime {
 
-Buffer::Buffer(const Device& device, size_t size_in_bytes) {
+Buffer::Buffer(const Device& device, size_t size_in_bytes,
+               std::optional<VkBufferUsageFlags> only_usage) {
   VkBufferCreateInfo info{
       .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
       .size = size_in_bytes,
@@ -13,6 +14,7 @@ Buffer::Buffer(const Device& device, size_t size_in_bytes) {
   if (device.abilities().features12.bufferDeviceAddress == VK_TRUE) {
     info.usage |= VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
   }
+  info.usage = only_usage.value_or(info.usage);
   buffer_ = create(device.handle(), info, vkCreateBuffer, vkDestroyBuffer, "create a buffer");
 
   VkMemoryRequirements requirements{};

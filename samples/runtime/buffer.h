@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstring>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -12,11 +13,14 @@ namespace downshift::runtime {
 // Memory that the host can read and write, and that commands can use in any role.
 class Buffer {
  public:
-  Buffer(const Device& device, size_t size_in_bytes);  // Filled with zeros.
+  // Filled with zeros. `only_usage` narrows its roles.
+  Buffer(const Device& device, size_t size_in_bytes,
+         std::optional<VkBufferUsageFlags> only_usage = std::nullopt);
 
   template <typename T>
-  Buffer(const Device& device, const std::vector<T>& contents)
-      : Buffer(device, contents.size() * sizeof(T)) {
+  Buffer(const Device& device, const std::vector<T>& contents,
+         std::optional<VkBufferUsageFlags> only_usage = std::nullopt)
+      : Buffer(device, contents.size() * sizeof(T), only_usage) {
     std::memcpy(bytes_.data(), contents.data(), bytes_.size());
   }
 
