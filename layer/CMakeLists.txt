@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(downshift_layer MODULE ${sources})
 target_link_libraries(downshift_layer PRIVATE downshift_plan)
 # The layer calls only what the loader hands it, and never links to the loader.

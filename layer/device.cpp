@@ -142,14 +142,17 @@ VkResult create_device(VkPhysicalDevice physical_device, const VkDeviceCreateInf
   if (result == VK_SUCCESS) {
     const DeviceDispatch next = {*handle, link.pfnNextGetDeviceProcAddr};
     UndoOnThrow undo([&] { next.vkDestroyDevice(*handle, allocator); });
-    devices().insert(key_of(*handle), std::make_unique<Device>(next, instance, plan, *info));
+    devices().insert(key_of(*handle),
+                     std::make_unique<Device>(next, instance, plan, physical_device, *info));
   }
   return result;
 }
 
 void destroy_device(VkDevice handle, const VkAllocationCallbacks* allocator) {
   if (handle) {
-    devices().take(key_of(handle))->next.vkDestroyDevice(handle, allocator);
+    // The layer's own Vulkan objects go with its state, and must go first.
+    const PFN_vkDestroyDevice destroy_next = devices().take(key_of(handle))->next.vkDestroyDevice;
+    destroy_next(handle, allocator);
   }
 }
 

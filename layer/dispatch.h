@@ -19,6 +19,8 @@ struct InstanceDispatch {
   DOWNSHIFT_NEXT(vkGetPhysicalDeviceFeatures);
   DOWNSHIFT_NEXT(vkGetPhysicalDeviceFeatures2);
   DOWNSHIFT_NEXT(vkGetPhysicalDeviceFeatures2KHR);
+  DOWNSHIFT_NEXT(vkGetPhysicalDeviceMemoryProperties);
+  DOWNSHIFT_NEXT(vkGetPhysicalDeviceQueueFamilyProperties);
   DOWNSHIFT_NEXT(vkGetPhysicalDeviceProperties);
   DOWNSHIFT_NEXT(vkGetPhysicalDeviceProperties2);
   DOWNSHIFT_NEXT(vkGetPhysicalDeviceProperties2KHR);
@@ -42,6 +44,53 @@ struct DeviceDispatch {
   DOWNSHIFT_NEXT(vkCreatePipelineBinariesKHR);
   DOWNSHIFT_NEXT(vkCreateShadersEXT);
   DOWNSHIFT_NEXT(vkGetShaderBinaryDataEXT);
+
+  // For draw parameters.
+  DOWNSHIFT_NEXT(vkDestroyPipeline);
+  DOWNSHIFT_NEXT(vkDestroyShaderEXT);
+  DOWNSHIFT_NEXT(vkCreateBuffer);
+  DOWNSHIFT_NEXT(vkDestroyBuffer);
+  DOWNSHIFT_NEXT(vkGetBufferMemoryRequirements);
+  DOWNSHIFT_NEXT(vkGetDeviceBufferMemoryRequirements);
+  DOWNSHIFT_NEXT(vkGetDeviceBufferMemoryRequirementsKHR);
+  DOWNSHIFT_NEXT(vkBindBufferMemory);
+  DOWNSHIFT_NEXT(vkAllocateMemory);
+  DOWNSHIFT_NEXT(vkFreeMemory);
+  DOWNSHIFT_NEXT(vkMapMemory);
+  DOWNSHIFT_NEXT(vkCreateRenderPass);
+  DOWNSHIFT_NEXT(vkCreateRenderPass2);
+  DOWNSHIFT_NEXT(vkCreateRenderPass2KHR);
+  DOWNSHIFT_NEXT(vkQueueSubmit2);
+  DOWNSHIFT_NEXT(vkQueueSubmit2KHR);
+  DOWNSHIFT_NEXT(vkCreateCommandPool);
+  DOWNSHIFT_NEXT(vkDestroyCommandPool);
+  DOWNSHIFT_NEXT(vkAllocateCommandBuffers);
+  DOWNSHIFT_NEXT(vkFreeCommandBuffers);
+  DOWNSHIFT_NEXT(vkBeginCommandBuffer);
+  DOWNSHIFT_NEXT(vkEndCommandBuffer);
+  DOWNSHIFT_NEXT(vkCmdExecuteCommands);
+  DOWNSHIFT_NEXT(vkCmdBindPipeline);
+  DOWNSHIFT_NEXT(vkCmdBindShadersEXT);
+  DOWNSHIFT_NEXT(vkCmdBindVertexBuffers);
+  DOWNSHIFT_NEXT(vkCmdBindVertexBuffers2);
+  DOWNSHIFT_NEXT(vkCmdBindVertexBuffers2EXT);
+  DOWNSHIFT_NEXT(vkCmdSetVertexInputEXT);
+  DOWNSHIFT_NEXT(vkCmdDraw);
+  DOWNSHIFT_NEXT(vkCmdDrawIndexed);
+  DOWNSHIFT_NEXT(vkCmdDrawIndirect);
+  DOWNSHIFT_NEXT(vkCmdDrawIndexedIndirect);
+  DOWNSHIFT_NEXT(vkCmdDrawIndirectByteCountEXT);
+  DOWNSHIFT_NEXT(vkCmdDrawMultiEXT);
+  DOWNSHIFT_NEXT(vkCmdDrawMultiIndexedEXT);
+  DOWNSHIFT_NEXT(vkCmdPipelineBarrier);
+  DOWNSHIFT_NEXT(vkCmdPipelineBarrier2);
+  DOWNSHIFT_NEXT(vkCmdPipelineBarrier2KHR);
+  DOWNSHIFT_NEXT(vkCmdSetEvent);
+  DOWNSHIFT_NEXT(vkCmdSetEvent2);
+  DOWNSHIFT_NEXT(vkCmdSetEvent2KHR);
+  DOWNSHIFT_NEXT(vkCmdWaitEvents);
+  DOWNSHIFT_NEXT(vkCmdWaitEvents2);
+  DOWNSHIFT_NEXT(vkCmdWaitEvents2KHR);
 };
 
 #undef DOWNSHIFT_NEXT

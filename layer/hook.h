@@ -99,6 +99,14 @@ std::span<const Hook> device_hooks();
 std::span<const Hook> shader_module_hooks();
 std::span<const Hook> pipeline_hooks();
 std::span<const Hook> shader_object_hooks();
+namespace draw {
+std::span<const Hook> program_hooks();
+std::span<const Hook> command_buffer_hooks();
+std::span<const Hook> bound_state_hooks();
+std::span<const Hook> draw_hooks();
+std::span<const Hook> argument_buffer_hooks();
+std::span<const Hook> synchronization_hooks();
+}  // namespace draw
 
 // The one command that has no handle to find a log by, and so guards itself.
 VKAPI_ATTR VkResult VKAPI_CALL create_instance(const VkInstanceCreateInfo* info,

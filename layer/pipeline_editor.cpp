@@ -5,6 +5,7 @@
 
 namespace downshift::layer {
 
+using passes::draw_parameters::find_inputs;
 using plan::find_in_chain;
 
 PipelineEditor::~PipelineEditor() {
@@ -22,6 +23,11 @@ void PipelineEditor::lower(VkGraphicsPipelineCreateInfo& info) {
   if (!library || (library->flags & shader_state) != 0) {
     lower_stages(info);
   }
+
+  const VkPipelineVertexInputStateCreateInfo* own_input = info.pVertexInputState;
+  draw_parts_.push_back(
+      draw::add_attributes(device_, info, std::exchange(draw_inputs_, {}), scratch_));
+  has_changed_ |= info.pVertexInputState != own_input;
 
   if (find_in_chain<VkGraphicsPipelineShaderGroupsCreateInfoNV>(info.pNext)) {
     auto& shader_groups = scratch_.edit<VkGraphicsPipelineShaderGroupsCreateInfoNV>(info.pNext);
@@ -57,6 +63,8 @@ void PipelineEditor::lower_stage(VkPipelineShaderStageCreateInfo& stage) {
   } else if (const std::vector<uint32_t>* words = device_.kept_code.find(stage.module)) {
     code = *words;
     lower_kept_code(stage, code);
+  } else if (const auto* inputs = device_.draw_inputs.find(stage.module)) {
+    note_draw_inputs(stage, *inputs);
   }
   has_changed_ |= request_real_subgroups(device_, code, stage, scratch_);
 }
@@ -65,6 +73,9 @@ void PipelineEditor::lower_kept_code(VkPipelineShaderStageCreateInfo& stage, Wor
   const auto replacement = replacement_from(device_.rewriter.lower(words, stage_of(stage)));
   VkShaderModuleCreateInfo info = {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO};
   set_code(info, replacement ? *replacement : words);
+  if (replacement) {
+    note_draw_inputs(stage, find_inputs(*replacement));
+  }
 
   // The slot comes first, so that nothing can throw once the module exists.
   VkShaderModule& module = temporary_modules_.emplace_back();
@@ -86,11 +97,19 @@ Words PipelineEditor::lower_chained_code(VkPipelineShaderStageCreateInfo& stage)
     return {};
   }
   if (auto replacement = replacement_for(device_, code->pCode, code->codeSize, stage)) {
+    note_draw_inputs(stage, find_inputs(*replacement));
     set_code(scratch_.edit<VkShaderModuleCreateInfo>(stage.pNext),
              scratch_.keep(std::move(*replacement)));
     has_changed_ = true;
   }
   return spirv_in(device_, code->pCode, code->codeSize).value_or(Words());
+}
+
+void PipelineEditor::note_draw_inputs(const VkPipelineShaderStageCreateInfo& stage,
+                                      const passes::draw_parameters::ModuleInputs& inputs) {
+  if (stage.stage == VK_SHADER_STAGE_VERTEX_BIT) {
+    draw_inputs_ = inputs_of(inputs, stage.pName);
+  }
 }
 
 // See shader_modules.cpp.

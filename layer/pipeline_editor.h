@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "layer/draw/pipelines.h"
 #include "layer/scratch.h"
 #include "layer/shader_code.h"
 #include "layer/state.h"
@@ -37,6 +38,9 @@ class PipelineEditor {
     return has_changed_ ? copies.data() : infos;
   }
 
+  // For each graphics pipeline so far, what its draws will need to know.
+  std::span<const std::optional<draw::PipelineParts>> draw_parts() const { return draw_parts_; }
+
  private:
   template <typename Info>
   void lower_stages(Info& info) {
@@ -57,11 +61,15 @@ class PipelineEditor {
   void lower_kept_code(VkPipelineShaderStageCreateInfo& stage, Words words);
   Words lower_chained_code(VkPipelineShaderStageCreateInfo& stage);  // Returns the original.
   void unscramble_identifier(VkPipelineShaderStageCreateInfo& stage);
+  void note_draw_inputs(const VkPipelineShaderStageCreateInfo& stage,
+                        const passes::draw_parameters::ModuleInputs& inputs);
 
   const Device& device_;
   Scratch scratch_;
   std::vector<VkShaderModule> temporary_modules_;
   bool has_changed_ = false;
+  draw::Inputs draw_inputs_;  // Of the vertex stage that was lowered last.
+  std::vector<std::optional<draw::PipelineParts>> draw_parts_;
 };
 
 }  // namespace downshift::layer

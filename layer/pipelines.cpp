@@ -15,8 +15,10 @@ VkResult create_pipelines(VkDevice handle, VkPipelineCache cache, uint32_t count
   const Device& device = device_of(handle);
   std::fill_n(pipelines, count, VkPipeline{});
   PipelineEditor editor(device);
-  return (device.next.*next_create)(handle, cache, count, editor.lowered(infos, count), allocator,
-                                    pipelines);
+  const VkResult result = (device.next.*next_create)(
+      handle, cache, count, editor.lowered(infos, count), allocator, pipelines);
+  draw::remember(device, editor.draw_parts(), pipelines, allocator);
+  return result;
 }
 
 constexpr auto create_compute_pipelines =

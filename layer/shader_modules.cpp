@@ -49,10 +49,15 @@ VkResult create_shader_module(VkDevice handle, const VkShaderModuleCreateInfo* i
     set_code(edited, *replacement);
   }
   const VkResult result = device.next.vkCreateShaderModule(handle, &edited, allocator, module);
-  if (result == VK_SUCCESS && needs_stage) {
-    UndoOnThrow undo([&] { device.next.vkDestroyShaderModule(handle, *module, allocator); });
+  if (result != VK_SUCCESS || !replacement) {
+    return result;
+  }
+  UndoOnThrow undo([&] { device.next.vkDestroyShaderModule(handle, *module, allocator); });
+  if (needs_stage) {
     device.kept_code.insert(
         *module, std::make_unique<const std::vector<uint32_t>>(words->begin(), words->end()));
+  } else if (auto inputs = passes::draw_parameters::find_inputs(*replacement); !inputs.empty()) {
+    device.draw_inputs.insert(*module, std::make_unique<decltype(inputs)>(std::move(inputs)));
   }
   return result;
 }
@@ -61,6 +66,7 @@ void destroy_shader_module(VkDevice handle, VkShaderModule module,
                            const VkAllocationCallbacks* allocator) {
   Device& device = device_of(handle);
   device.kept_code.take(module);
+  device.draw_inputs.take(module);
   device.next.vkDestroyShaderModule(handle, module, allocator);
 }
 

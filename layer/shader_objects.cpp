@@ -1,11 +1,12 @@
 // Shader objects and their binaries.
 //
 // A binary leaves here with the plan's fingerprint in front, and is taken back only with the same
-// one. The fingerprint's 16 bytes keep the driver's part at the alignment that Vulkan promises.
+// one.
 
 #include <algorithm>
 #include <cstring>
 
+#include "layer/draw/emulation.h"
 #include "layer/hook.h"
 #include "layer/scratch.h"
 #include "layer/shader_code.h"
@@ -14,37 +15,75 @@
 namespace downshift::layer {
 namespace {
 
-constexpr size_t header_size = sizeof(plan::Fingerprint);
+// Its size keeps the driver's part at the alignment that Vulkan promises.
+struct BinaryHeader {
+  static constexpr uint64_t absent = UINT64_MAX;
 
-// False for a binary that was made under another plan. That is a cache miss, and no error to log.
-bool unwrap_binary(const Device& device, VkShaderCreateInfoEXT& info) {
-  const std::optional<plan::Fingerprint>& fingerprint = device.plan.fingerprint;
-  if (!fingerprint) {
-    return true;
+  plan::Fingerprint fingerprint;
+  uint64_t draw_bases_location = absent;
+  uint64_t draw_index_location = absent;
+};
+
+constexpr size_t header_size = sizeof(BinaryHeader);
+static_assert(header_size % 16 == 0);
+
+BinaryHeader header_for(const Device& device, VkShaderEXT shader) {
+  BinaryHeader header{*device.plan.fingerprint};
+  if (const draw::Inputs* inputs = device.draws ? device.draws->shaders.find(shader) : nullptr) {
+    header.draw_bases_location = inputs->bases ? *inputs->bases : BinaryHeader::absent;
+    header.draw_index_location = inputs->index ? *inputs->index : BinaryHeader::absent;
   }
-  if (info.codeSize <= header_size ||
-      std::memcmp(info.pCode, fingerprint->bytes.data(), header_size) != 0) {
+  return header;
+}
+
+// Empty for a binary that was made under another plan. That is a cache miss, and no error to log.
+std::optional<draw::Inputs> unwrap_binary(const Device& device, VkShaderCreateInfoEXT& info) {
+  if (!device.plan.fingerprint) {
+    return draw::Inputs{};
+  }
+  BinaryHeader header{};
+  std::memcpy(&header, info.pCode, std::min(info.codeSize, header_size));
+  if (info.codeSize <= header_size || header.fingerprint.bytes != device.plan.fingerprint->bytes) {
     device.instance.log.write(plan::LogLevel::info,
                               "refusing a shader binary that was made under another plan");
-    return false;
+    return std::nullopt;
   }
   info.pCode = static_cast<const std::byte*>(info.pCode) + header_size;
   info.codeSize -= header_size;
-  return true;
+  const auto location = [](uint64_t stored) {
+    return stored == BinaryHeader::absent ? std::nullopt
+                                          : std::optional(static_cast<uint32_t>(stored));
+  };
+  return draw::Inputs{location(header.draw_bases_location), location(header.draw_index_location)};
 }
 
-VkResult prepare(const Device& device, VkShaderCreateInfoEXT& info, Scratch& scratch) {
-  if (info.codeType == VK_SHADER_CODE_TYPE_BINARY_EXT) {
-    request_real_subgroups(device, {}, info, scratch);
-    return unwrap_binary(device, info) ? VK_SUCCESS : VK_INCOMPATIBLE_SHADER_BINARY_EXT;
+draw::Inputs lower_code(const Device& device, VkShaderCreateInfoEXT& info, Scratch& scratch) {
+  auto replacement = replacement_for(device, info.pCode, info.codeSize, info);
+  if (!replacement) {
+    return {};
   }
+  const Words words = scratch.keep(std::move(*replacement));
+  set_code(info, words);
+  return info.stage == VK_SHADER_STAGE_VERTEX_BIT
+             ? inputs_of(passes::draw_parameters::find_inputs(words), info.pName)
+             : draw::Inputs{};
+}
+
+// Sets `draw_inputs` if the shader has any.
+VkResult prepare(const Device& device, VkShaderCreateInfoEXT& info,
+                 std::optional<draw::Inputs>& draw_inputs, Scratch& scratch) {
   try {
-    const Words code = spirv_in(device, info.pCode, info.codeSize).value_or(Words());
-    if (auto replacement = replacement_for(device, info.pCode, info.codeSize, info)) {
-      set_code(info, scratch.keep(std::move(*replacement)));
-    }
+    const bool is_binary = info.codeType == VK_SHADER_CODE_TYPE_BINARY_EXT;
+    const Words code =
+        is_binary ? Words() : spirv_in(device, info.pCode, info.codeSize).value_or(Words());
+    const std::optional<draw::Inputs> inputs =
+        is_binary ? unwrap_binary(device, info) : lower_code(device, info, scratch);
     request_real_subgroups(device, code, info, scratch);
-    return VK_SUCCESS;
+    if (inputs && !inputs->empty()) {
+      draw::require_emulation(device);
+      draw_inputs = inputs;
+    }
+    return inputs ? VK_SUCCESS : VK_INCOMPATIBLE_SHADER_BINARY_EXT;
   } catch (const Refusal&) {
     return report_exception(device.instance.log);
   }
@@ -60,8 +99,16 @@ VkResult create_shaders(VkDevice handle, uint32_t count, const VkShaderCreateInf
   std::fill_n(shaders, count, VkShaderEXT{});
   Scratch scratch;
   const std::span<VkShaderCreateInfoEXT> edited = scratch.copy(infos, count);
+  std::vector<std::optional<draw::Inputs>> draw_inputs(count);
+  const auto create_first = [&](uint32_t how_many) {
+    const VkResult result =
+        device.next.vkCreateShadersEXT(handle, how_many, edited.data(), allocator, shaders);
+    draw::remember(device, draw_inputs, shaders, allocator);
+    return result;
+  };
+
   for (uint32_t i = 0; i < count; ++i) {
-    const VkResult refusal = prepare(device, edited[i], scratch);
+    const VkResult refusal = prepare(device, edited[i], draw_inputs[i], scratch);
     if (refusal == VK_SUCCESS) {
       continue;
     }
@@ -70,17 +117,15 @@ VkResult create_shaders(VkDevice handle, uint32_t count, const VkShaderCreateInf
     if (i == 0 || std::ranges::any_of(edited.first(i), is_linked)) {
       return refusal;
     }
-    const VkResult result =
-        device.next.vkCreateShadersEXT(handle, i, edited.data(), allocator, shaders);
+    const VkResult result = create_first(i);
     return result == VK_SUCCESS ? refusal : result;
   }
-  return device.next.vkCreateShadersEXT(handle, count, edited.data(), allocator, shaders);
+  return create_first(count);
 }
 
 VkResult get_shader_binary(VkDevice handle, VkShaderEXT shader, size_t* size, void* data) {
   const Device& device = device_of(handle);
-  const std::optional<plan::Fingerprint>& fingerprint = device.plan.fingerprint;
-  if (!fingerprint) {
+  if (!device.plan.fingerprint) {
     return device.next.vkGetShaderBinaryDataEXT(handle, shader, size, data);
   }
   if (data && *size <= header_size) {
@@ -93,7 +138,8 @@ VkResult get_shader_binary(VkDevice handle, VkShaderEXT shader, size_t* size, vo
       device.next.vkGetShaderBinaryDataEXT(handle, shader, &driver_size, driver_data);
   *size = result == VK_SUCCESS ? header_size + driver_size : 0;
   if (result == VK_SUCCESS && data) {
-    std::memcpy(data, fingerprint->bytes.data(), header_size);
+    const BinaryHeader header = header_for(device, shader);
+    std::memcpy(data, &header, header_size);
   }
   return result;
 }

@@ -6,6 +6,7 @@
 #include <string>
 #include <utility>
 
+#include "layer/draw/emulation.h"
 #include "plan/probe.h"
 #include "plan/text.h"
 
@@ -22,11 +23,6 @@ union NeverDestroyed {
 
   Value value;
 };
-
-bool enables(const VkDeviceCreateInfo& info, std::string_view extension) {
-  const std::span names(info.ppEnabledExtensionNames, info.enabledExtensionCount);
-  return std::ranges::any_of(names, [&](std::string_view name) { return name == extension; });
-}
 
 // A plan is for one physical device, and cannot know how many a logical one joins.
 passes::Options options_for(const plan::Plan& plan, const VkDeviceCreateInfo& info) {
@@ -88,12 +84,22 @@ const plan::Plan& Instance::plan_for(VkPhysicalDevice physical_device) {
 }
 
 Device::Device(const DeviceDispatch& next, const Instance& instance, const plan::Plan& plan,
-               const VkDeviceCreateInfo& info)
+               VkPhysicalDevice physical_device, const VkDeviceCreateInfo& info)
     : next(next),
       instance(instance),
       plan(plan),
       accepts_glsl(enables(info, VK_NV_GLSL_SHADER_EXTENSION_NAME)),
-      rewriter(options_for(plan, info), instance.settings.dump_dir, instance.log) {}
+      rewriter(options_for(plan, info), instance.settings.dump_dir, instance.log),
+      draws(draw::is_asked_for(plan, info)
+                ? std::make_unique<draw::Emulation>(*this, physical_device, info)
+                : nullptr) {}
+
+Device::~Device() = default;
+
+bool enables(const VkDeviceCreateInfo& info, std::string_view extension) {
+  const std::span names(info.ppEnabledExtensionNames, info.enabledExtensionCount);
+  return std::ranges::any_of(names, [&](std::string_view name) { return name == extension; });
+}
 
 SharedMap<DispatchKey, Instance>& instances() {
   static NeverDestroyed<SharedMap<DispatchKey, Instance>> all;

@@ -7,11 +7,16 @@
 #include "layer/dispatch.h"
 #include "layer/messengers.h"
 #include "layer/shared_map.h"
+#include "passes/draw_parameters/inputs.h"
 #include "plan/log.h"
 #include "plan/plan.h"
 #include "plan/rewriter.h"
 
 namespace downshift::layer {
+
+namespace draw {
+struct Emulation;
+}
 
 struct Instance {
   Instance(const InstanceDispatch& next, plan::Settings settings, uint32_t api_version);
@@ -31,7 +36,10 @@ struct Instance {
 
 struct Device {
   Device(const DeviceDispatch& next, const Instance& instance, const plan::Plan& plan,
-         const VkDeviceCreateInfo& info);
+         VkPhysicalDevice physical_device, const VkDeviceCreateInfo& info);
+  Device(const Device&) = delete;
+  Device& operator=(const Device&) = delete;
+  ~Device();
 
   const DeviceDispatch next;
   const Instance& instance;
@@ -40,7 +48,13 @@ struct Device {
   const plan::Rewriter rewriter;
   // The application's code for each placeholder module.
   SharedMap<VkShaderModule, const std::vector<uint32_t>> kept_code;
+  // For each module whose lowered code reads emulated draw parameters.
+  SharedMap<VkShaderModule, const passes::draw_parameters::ModuleInputs> draw_inputs;
+  // Null unless the application has enabled emulated draw parameters.
+  const std::unique_ptr<draw::Emulation> draws;
 };
+
+bool enables(const VkDeviceCreateInfo& info, std::string_view extension);
 
 // The first word of a dispatchable handle. An instance shares it with its physical devices, and a
 // device with its queues and command buffers.

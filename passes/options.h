@@ -48,6 +48,8 @@ struct Target {
 
   bool has_linear_derivatives = true;  // computeDerivativeGroupLinear.
 
+  uint32_t max_vertex_attributes = 16;
+
   uint32_t gpu_count = 1;  // The physical devices behind the logical one.
 };
 

@@ -110,6 +110,10 @@ inline constexpr Fact quad_derivatives = {DOWNSHIFT_MEMBER(
     VkPhysicalDeviceComputeShaderDerivativesFeaturesKHR, computeDerivativeGroupQuads)};
 inline constexpr Fact linear_derivatives = {DOWNSHIFT_MEMBER(
     VkPhysicalDeviceComputeShaderDerivativesFeaturesKHR, computeDerivativeGroupLinear)};
+inline constexpr Fact max_vertex_attributes = {
+    DOWNSHIFT_MEMBER(VkPhysicalDeviceProperties2, properties.limits.maxVertexInputAttributes)};
+inline constexpr Fact max_vertex_bindings = {
+    DOWNSHIFT_MEMBER(VkPhysicalDeviceProperties2, properties.limits.maxVertexInputBindings)};
 
 inline constexpr std::array all = {
     subgroup_size,           subgroup_stages,       subgroup_operations,
@@ -117,7 +121,7 @@ inline constexpr std::array all = {
     max_workgroup_memory,    max_workgroup_size[0], max_workgroup_size[1],
     max_workgroup_size[2],   subgroup_size_control, sizable_stages,
     max_workgroup_subgroups, device_type,           subgroup_extended_types,
-    linear_derivatives,
+    linear_derivatives,      max_vertex_attributes, max_vertex_bindings,
 };
 
 }  // namespace facts

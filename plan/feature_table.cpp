@@ -15,6 +15,7 @@ constexpr std::array families = {
     &subgroup_rows,
     &type_rows,
     &workgroup_rows,
+    &draw_parameter_rows,
 };
 
 }  // namespace
@@ -38,8 +39,10 @@ std::vector<Fact> facts_of_interest() {
     add(row.flags);
     add(row.secondary_flags);
     add(row.optional_flags);
-    for (const Dependent& dependent : row.dependents) {
-      add(dependent.flags);
+    for (const auto* dependents : {&row.dependents, &row.conflicts}) {
+      for (const Dependent& dependent : *dependents) {
+        add(dependent.flags);
+      }
     }
   }
   for (const Dependent& dependent : all_size_dependents()) {

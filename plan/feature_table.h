@@ -75,11 +75,14 @@ struct FeatureRow {
   Emulation (*emulation)(Feature, const Situation&) = always_possible;
   // Hidden unless the feature is presented natively.
   std::vector<Dependent> dependents;
+  // Hidden only while the feature is emulated.
+  std::vector<Dependent> conflicts;
 };
 
 // Each family of features keeps its rows in one file of plan/features/.
 std::vector<FeatureRow> subgroup_rows();
 std::vector<FeatureRow> type_rows();
+std::vector<FeatureRow> draw_parameter_rows();
 std::vector<FeatureRow> workgroup_rows();
 
 // What it takes for lowered code to use these subgroup classes, whether or not they are presented.

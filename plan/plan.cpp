@@ -155,6 +155,11 @@ void present_features(Table table, const Situation& situation, Plan& plan) {
         withhold(dependent, cause, plan);
       }
     }
+    if (status.support == Support::emulated) {
+      for (const Dependent& conflict : row.conflicts) {
+        withhold(conflict, cause, plan);
+      }
+    }
     if (reason_to_hide(row.feature, situation.settings)) {
       hidden.insert(row.feature);
     }
@@ -243,6 +248,7 @@ DeviceDescription complete_device() {
       device.raise({fact});
     }
   }
+  device.set(facts::max_vertex_attributes, defaults.max_vertex_attributes);
   for (const FeatureRow& row : feature_table()) {
     add_feature(device, row);
     add_extras(row, {}, device);

@@ -60,6 +60,7 @@ passes::Target target_for(const DeviceDescription& native, FeatureSet features) 
       .max_workgroup_memory = native.get(facts::max_workgroup_memory),
       .lanes_run_in_lockstep = native.get(facts::device_type) == VK_PHYSICAL_DEVICE_TYPE_CPU,
       .has_linear_derivatives = native.has({facts::linear_derivatives}),
+      .max_vertex_attributes = native.get(facts::max_vertex_attributes),
   };
   std::ranges::transform(facts::max_workgroup_size, target.max_workgroup_size.begin(),
                          [&](const Fact& fact) { return native.get(fact); });

@@ -8,6 +8,11 @@ target_compile_definitions(layer_test PRIVATE DOWNSHIFT_SYSTEM_LOADER="${DOWNSHI
 # SwiftShader has no shader objects.
 downshift_add_test(layer_routes SOURCES lavapipe/routes_test.cpp DRIVERS lavapipe8)
 
+file(GLOB sources CONFIGURE_DEPENDS draw/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/mesh_test\\.cpp$")
+downshift_add_test(draw SOURCES ${sources} DRIVERS swiftshader lavapipe8)
+downshift_add_test(draw_mesh SOURCES draw/mesh_test.cpp DRIVERS lavapipe8)
+
 # The built layer between a mock loader and a mock driver, for what no real driver here offers.
 file(GLOB sources CONFIGURE_DEPENDS mock/*.cpp)
 downshift_add_test(layer_mock SOURCES ${sources} LIBRARIES downshift_plan ${CMAKE_DL_LIBS})

@@ -80,6 +80,7 @@ const std::vector<Signs>& all_signs() {
        VK_SUBGROUP_FEATURE_ROTATE_BIT,
        {Capability::GroupNonUniformRotateKHR},
        "SPV_KHR_subgroup_rotate"},
+      {Feature::draw_parameters, 0, {Capability::DrawParameters}, "SPV_KHR_shader_draw_parameters"},
   };
   return signs;
 }
@@ -130,6 +131,9 @@ FeatureSet features_of(const runtime::Abilities& abilities) {
     if (signs.is_reported(abilities) == VK_TRUE) {
       features.insert(signs.feature);
     }
+  }
+  if (abilities.has_extension(VK_KHR_SHADER_DRAW_PARAMETERS_EXTENSION_NAME)) {
+    features.insert(Feature::draw_parameters);
   }
   return features;
 }

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "layer/draw/emulation.h"
+#include "layer/hook.h"
+
+namespace downshift::layer::draw {
+
+inline bool is_emulating(const Device& device) {
+  return device.draws != nullptr;
+}
+
+// Null for a command buffer that cannot draw, or whose device does not emulate.
+Recording* find_recording(VkCommandBuffer handle);
+// Must be called when a recording is destroyed, since each thread remembers the last that it found.
+void forget_found_recordings();
+
+// Calls `hook(recording, next, arguments...)`. What it throws fails vkEndCommandBuffer.
+template <auto command, auto hook, typename... Arguments>
+VKAPI_ATTR void VKAPI_CALL record(VkCommandBuffer handle, Arguments... arguments) noexcept {
+  Recording* recording = find_recording(handle);
+  if (!recording) {
+    (device_of(handle).next.*command)(handle, arguments...);
+    return;
+  }
+  try {
+    hook(*recording, recording->emulation().next.*command, arguments...);
+  } catch (...) {
+    if (recording->failure == VK_SUCCESS) {
+      recording->failure = report_exception(device_of(handle).instance.log);
+    }
+  }
+}
+
+#define DOWNSHIFT_COMMAND_HOOK(command, hook)                       \
+  Hook {                                                            \
+    #command,                                                       \
+        reinterpret_cast<PFN_vkVoidFunction>(                       \
+            PFN_##command{record<&DeviceDispatch::command, hook>}), \
+        is_emulating                                                \
+  }
+
+}  // namespace downshift::layer::draw

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <cstdint>
+#include <mutex>
+#include <span>
+#include <vector>
+
+#include "layer/dispatch.h"
+
+namespace downshift::layer::draw {
+
+// What one of the shader's two inputs reads.
+struct WordPair {
+  uint32_t x = 0;
+  uint32_t y = 0;
+
+  bool operator==(const WordPair&) const = default;
+};
+
+struct BufferPosition {
+  VkBuffer buffer = VK_NULL_HANDLE;
+  VkDeviceSize offset = 0;
+};
+
+// A piece of a mapped vertex buffer.
+struct Page {
+  BufferPosition start;
+  std::span<WordPair> pairs;
+};
+
+// The device's memory for the values that are known while commands are recorded. It is lent in
+// small pages, since an application may have more command buffers than a driver has allocations.
+class ParameterMemory {
+ public:
+  // `queue_families` are those that may draw.
+  ParameterMemory(const DeviceDispatch& next, const VkPhysicalDeviceMemoryProperties& properties,
+                  std::vector<uint32_t> queue_families);
+  ParameterMemory(const ParameterMemory&) = delete;
+  ParameterMemory& operator=(const ParameterMemory&) = delete;
+  ~ParameterMemory();
+
+  Page take();  // Throws Refusal.
+  void give_back(std::span<const Page> pages) noexcept;
+
+ private:
+  struct Block {
+    VkBuffer buffer = VK_NULL_HANDLE;
+    VkDeviceMemory memory = VK_NULL_HANDLE;
+  };
+
+  void add_block();
+  uint32_t coherent_type_among(uint32_t type_bits) const;
+  void destroy(const Block& block) const;
+
+  const DeviceDispatch& next_;
+  const VkPhysicalDeviceMemoryProperties properties_;
+  const std::vector<uint32_t> queue_families_;
+  std::mutex mutex_;
+  std::vector<Block> blocks_;
+  std::vector<Page> free_pages_;  // Has room for every page.
+};
+
+// The pages of one command buffer.
+class ParameterWriter {
+ public:
+  explicit ParameterWriter(ParameterMemory& memory) : memory_(memory) {}
+  ParameterWriter(const ParameterWriter&) = delete;
+  ParameterWriter& operator=(const ParameterWriter&) = delete;
+  ~ParameterWriter() { clear(); }
+
+  // The memory is coherent, so submitting the command buffer makes the value visible.
+  BufferPosition write(WordPair value) {
+    if (rest_.pairs.empty()) {
+      turn_page();
+    }
+    const BufferPosition position = rest_.start;
+    rest_.pairs.front() = value;
+    rest_ = {{position.buffer, position.offset + sizeof value}, rest_.pairs.subspan(1)};
+    return position;
+  }
+
+  // Only once the device can no longer read what was written.
+  void clear() noexcept;
+
+ private:
+  void turn_page();
+
+  ParameterMemory& memory_;
+  std::vector<Page> pages_;
+  Page rest_;  // Of the last page.
+};
+
+}  // namespace downshift::layer::draw
