@@ -12,6 +12,8 @@ dependencies:
   - nlohmann_json
   - cli11
   - xxhash
+  - libpng
+  - zlib
   - gtest
   - benchmark
   - mesa-lavapipe>=26.2

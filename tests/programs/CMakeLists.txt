@@ -13,3 +13,10 @@ downshift_add_test(vulkan_tools SOURCES vulkan_tools_test.cpp DRIVERS swiftshade
 downshift_add_test(radix_sort SOURCES radix_sort_test.cpp DRIVERS swiftshader lavapipe8)
 add_dependencies(radix_sort_test radix_sort)
 target_compile_definitions(radix_sort_test PRIVATE DOWNSHIFT_RADIX_SORT="$<TARGET_FILE:radix_sort>")
+
+find_package(PNG REQUIRED)
+downshift_add_test(draw_parameters SOURCES draw_parameters_test.cpp LIBRARIES PNG::PNG
+                   DRIVERS swiftshader)
+add_dependencies(draw_parameters_test indirect_scene)
+target_compile_definitions(draw_parameters_test
+  PRIVATE DOWNSHIFT_INDIRECT_SCENE="$<TARGET_FILE:indirect_scene>")
