@@ -110,6 +110,9 @@ inline constexpr Fact quad_derivatives = {DOWNSHIFT_MEMBER(
     VkPhysicalDeviceComputeShaderDerivativesFeaturesKHR, computeDerivativeGroupQuads)};
 inline constexpr Fact linear_derivatives = {DOWNSHIFT_MEMBER(
     VkPhysicalDeviceComputeShaderDerivativesFeaturesKHR, computeDerivativeGroupLinear)};
+inline constexpr Fact draw_parameters = {
+    DOWNSHIFT_MEMBER(VkPhysicalDeviceShaderDrawParametersFeatures, shaderDrawParameters),
+    DOWNSHIFT_MEMBER(VkPhysicalDeviceVulkan11Features, shaderDrawParameters)};
 inline constexpr Fact max_vertex_attributes = {
     DOWNSHIFT_MEMBER(VkPhysicalDeviceProperties2, properties.limits.maxVertexInputAttributes)};
 inline constexpr Fact max_vertex_bindings = {

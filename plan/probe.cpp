@@ -94,6 +94,10 @@ DeviceDescription probe(VkPhysicalDevice device, const DeviceQueries& queries,
   for (const Reading& reading : readings) {
     description.set(reading.fact, reading.member.read(reading.structure));
   }
+  // This extension is older than its feature bit, and needs none.
+  if (description.has_extension(VK_KHR_SHADER_DRAW_PARAMETERS_EXTENSION_NAME)) {
+    description.raise({facts::draw_parameters});
+  }
   return description;
 }
 

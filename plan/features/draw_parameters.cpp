@@ -6,10 +6,6 @@
 namespace downshift::plan {
 namespace {
 
-constexpr Fact draw_parameters = {
-    DOWNSHIFT_MEMBER(VkPhysicalDeviceShaderDrawParametersFeatures, shaderDrawParameters),
-    DOWNSHIFT_MEMBER(VkPhysicalDeviceVulkan11Features, shaderDrawParameters)};
-
 #define DOWNSHIFT_FLAG(Struct, member) \
   Flag {                               \
     {                                  \
@@ -80,7 +76,7 @@ std::vector<Dependent> unservable() {
 
 std::vector<FeatureRow> draw_parameter_rows() {
   return {{.feature = Feature::draw_parameters,
-           .flags = {{draw_parameters}},
+           .flags = {{facts::draw_parameters}},
            .extensions = {{VK_KHR_SHADER_DRAW_PARAMETERS_EXTENSION_NAME, 1}},
            .emulation = emulate,
            .conflicts = unservable()}};

@@ -81,11 +81,11 @@ TEST(Queries, ListExtensionsByTheUsualProtocol) {
 }
 
 TEST(Queries, PresentNoSubgroupsOnAVulkan10Driver) {
-  Driver driver{.api_version = VK_API_VERSION_1_0, .extensions = {}};
+  Driver driver{.api_version = VK_API_VERSION_1_0, .extensions = {"VK_KHR_shader_draw_parameters"}};
   Session session(driver);
-  uint32_t count = 1;
+  uint32_t count = 0;
   CALL_PHYSICAL(session, vkEnumerateDeviceExtensionProperties, nullptr, &count, nullptr);
-  EXPECT_EQ(count, 0u);
+  EXPECT_EQ(count, driver.extensions.size());
 }
 
 TEST(CreateDevice, KeepsEmulatedExtensionsAndTheirStructsFromTheDriver) {

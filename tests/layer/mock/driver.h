@@ -23,7 +23,8 @@ struct Driver {
   VkSubgroupFeatureFlags operations = 0xFF & ~VK_SUBGROUP_FEATURE_CLUSTERED_BIT;
   bool has_rotate = false;
   std::vector<std::string> extensions = {"VK_EXT_shader_subgroup_ballot",
-                                         "VK_EXT_shader_subgroup_vote"};
+                                         "VK_EXT_shader_subgroup_vote",
+                                         "VK_KHR_shader_draw_parameters"};
   std::function<void(const VkDeviceCreateInfo&)> on_create_device;
   // How many more of each it has memory for.
   size_t room_for_modules = SIZE_MAX;
