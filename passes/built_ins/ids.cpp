@@ -5,27 +5,42 @@
 #include "passes/ir/workgroup_size.h"
 
 namespace downshift::passes::built_ins {
+namespace {
 
 using ir::Builder;
 using ir::Value;
 using spv::BuiltIn;
 
+// The formula goes in a function, so it is emitted once however many reads there are.
+ir::Change compute_instead(ir::Module& module, BuiltIn built_in,
+                           ir::FunctionRef<Value(Builder&)> formula) {
+  const ir::Change change = replace_built_in(module, built_in, [&](Builder& b) {
+    return b.call_with_list(spv::BuiltInToString(built_in), {}, [&](Builder& inside, ir::Values) {
+      return std::optional(formula(inside));
+    });
+  });
+  module.forget_helpers();  // A later pass may change what the formula reads.
+  return change;
+}
+
+}  // namespace
+
 ir::Change local_id_from_index(ir::Module& module) {
-  return replace_built_in(module, BuiltIn::LocalInvocationId, [](Builder& b) {
+  return compute_instead(module, BuiltIn::LocalInvocationId, [](Builder& b) {
     const Value index = local_index(b);
     return delinearize(index, workgroup_size(b));
   });
 }
 
 ir::Change local_index_from_id(ir::Module& module) {
-  return replace_built_in(module, BuiltIn::LocalInvocationIndex, [](Builder& b) {
+  return compute_instead(module, BuiltIn::LocalInvocationIndex, [](Builder& b) {
     const Value id = local_id(b);
     return linearize(id, workgroup_size(b));
   });
 }
 
 ir::Change global_id_from_workgroup(ir::Module& module) {
-  return replace_built_in(module, BuiltIn::GlobalInvocationId, [](Builder& b) {
+  return compute_instead(module, BuiltIn::GlobalInvocationId, [](Builder& b) {
     const Value workgroup = workgroup_id(b);
     const Value origin = workgroup * workgroup_size(b);
     return origin + local_id(b);

@@ -5,7 +5,7 @@
 #include <array>
 #include <span>
 
-#include "tests/layer/mock/session.h"
+#include "tests/layer/mock/shaders.h"
 
 namespace downshift::test::mock {
 namespace {
@@ -153,6 +153,22 @@ TEST(CreateDevice, RefusesWhatIsHidden) {
   EXPECT_EQ(session.create_device(
                 {.enabledExtensionCount = 1, .ppEnabledExtensionNames = &rotate_extension}),
             VK_ERROR_EXTENSION_NOT_PRESENT);
+}
+
+TEST(CreateDevice, KeepsTheDeviceIndexOfAGroup) {
+  Driver driver;
+  Session session(driver, {{"passes", "device_index_zero"}});
+  const std::array members = {session.physical_device(), session.physical_device()};
+  auto group = make<VkDeviceGroupDeviceCreateInfo>();
+  group.physicalDeviceCount = members.size();
+  group.pPhysicalDevices = members.data();
+  ASSERT_EQ(session.create_device({.pNext = &group}), VK_SUCCESS);
+
+  const Words code = runtime::compile_glsl(VK_SHADER_STAGE_COMPUTE_BIT, R"(#version 460
+      #extension GL_EXT_device_group : require
+      layout(binding = 0) buffer Data { int index; };
+      void main() { index = gl_DeviceIndex; })");
+  EXPECT_EQ(driver.modules.at(create_module(session, code)), code);
 }
 
 TEST(Hooks, AreLeftOutWhereNothingNeedsThem) {

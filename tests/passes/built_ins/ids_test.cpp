@@ -258,7 +258,17 @@ TEST(QuadIds, TileWhatTheyCanOfAnyShape) {
   }
 }
 
+TEST(QuadIds, FollowTheLanesOfAnEmulatedSubgroupSize) {
+  constexpr Triple size = {10, 6, 1};
+  constexpr OptInSet passes = {quad_local_ids, local_index_from_id, workgroup_size_constant};
+
+  check_in_compute(Gpu({.passes = passes, .subgroup_size = 32}),
+                   make_recorder(VK_SHADER_STAGE_COMPUTE_BIT, size, Sizing::specialized_constant),
+                   size, passes);
+}
+
 // Two entry points of different shapes call one function, which reads the ids from a block.
+// A decoration group names the buffer twice, as it may.
 constexpr const char* shared_block = R"(
 OpCapability Shader
 OpMemoryModel Logical GLSL450
@@ -273,7 +283,9 @@ OpMemberDecorate %Ids 2 BuiltIn GlobalInvocationId
 OpDecorate %Words ArrayStride 4
 OpDecorate %Out Block
 OpMemberDecorate %Out 0 Offset 0
-OpDecorate %out DescriptorSet 0
+OpDecorate %first_set DescriptorSet 0
+%first_set = OpDecorationGroup
+OpGroupDecorate %first_set %out %out
 OpDecorate %out Binding 1
 %void = OpTypeVoid
 %action = OpTypeFunction %void

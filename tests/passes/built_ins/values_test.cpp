@@ -76,6 +76,35 @@ TEST_P(Derivatives, OfAQuadsGroupSurviveInALinearOne) {
               AllOf(HasSubstr("DerivativeGroupLinear"), Not(HasSubstr("DerivativeGroupQuads"))));
 }
 
+// The validation layer beneath would refuse a linear group that the device has not enabled.
+TEST_P(Derivatives, NeedOnlyTheQuadsFeatureOfTheApplication) {
+  const Gpu gpu({.passes = GetParam()});
+  const VkPhysicalDeviceComputeShaderDerivativesFeaturesKHR quads_only{
+      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_COMPUTE_SHADER_DERIVATIVES_FEATURES_KHR,
+      .computeDerivativeGroupQuads = VK_TRUE};
+  const char* extension = VK_KHR_COMPUTE_SHADER_DERIVATIVES_EXTENSION_NAME;
+  const float priority = 1;
+  const VkDeviceQueueCreateInfo queue{.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
+                                      .queueCount = 1,
+                                      .pQueuePriorities = &priority};
+  const VkDeviceCreateInfo info{.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+                                .pNext = &quads_only,
+                                .queueCreateInfoCount = 1,
+                                .pQueueCreateInfos = &queue,
+                                .enabledExtensionCount = 1,
+                                .ppEnabledExtensionNames = &extension};
+  VkDevice device = VK_NULL_HANDLE;
+  ASSERT_EQ(vkCreateDevice(gpu.presented().physical_device, &info, nullptr, &device), VK_SUCCESS);
+
+  const Words code = derivatives_in("quads");
+  const VkShaderModuleCreateInfo module{.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
+                                        .codeSize = code.size() * sizeof(uint32_t),
+                                        .pCode = code.data()};
+  runtime::create(device, module, vkCreateShaderModule, vkDestroyShaderModule, "create a module");
+  vkDestroyDevice(device, nullptr);
+  EXPECT_TRUE(gpu.rewrote(code));
+}
+
 // SwiftShader has no derivatives in compute shaders.
 INSTANTIATE_TEST_SUITE_P(, Derivatives,
                          testing::ValuesIn(current_driver().family == DriverFamily::lavapipe

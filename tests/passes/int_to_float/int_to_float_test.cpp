@@ -8,6 +8,7 @@
 #include "passes/ir/tools.h"
 #include "tests/support/effort.h"
 #include "tests/support/gpu.h"
+#include "tests/support/optimize.h"
 #include "tests/support/random.h"
 #include "tests/support/text.h"
 
@@ -256,7 +257,9 @@ TEST_F(IntToFloat, ConvertsWhereAnIntegerIsNeededAndLogsIt) {
     })");
   const runtime::Shader shader{code, {{0, runtime::bytes_of(9)}}};
   const Words seeds = {1, 2, 7, 27, 97, 256, 871, 1000};
-  EXPECT_EQ(gpu.compute(shader, seeds, 9), Gpu().compute(shader, seeds, 9));
+  const Words expected = Gpu().compute(shader, seeds, 9);
+  EXPECT_EQ(gpu.compute(shader, seeds, 9), expected);
+  EXPECT_EQ(gpu.compute({optimized(code), shader.specialization}, seeds, 9), expected);
   EXPECT_THAT(expect_all_in_floats(code),
               AllOf(HasSubstr("%sum = OpVariable %_ptr_Function_float"),
                     HasSubstr("%digits = OpVariable %_ptr_Function__arr_float")));

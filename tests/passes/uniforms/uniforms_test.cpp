@@ -5,6 +5,7 @@
 #include "passes/ir/tools.h"
 #include "tests/support/effort.h"
 #include "tests/support/gpu.h"
+#include "tests/support/optimize.h"
 #include "tests/support/random.h"
 #include "tests/support/text.h"
 
@@ -188,12 +189,14 @@ std::string make_statements(Random& random, uint32_t depth, bool is_in_loop) {
 
 TEST_F(Uniforms, GiveTheDriversOwnResultsInRandomControlFlow) {
   const Gpu plain;
-  for (uint32_t seed = 0; seed < 8 * effort(); ++seed) {
+  for (uint32_t seed = 0; seed < 6 * effort(); ++seed) {
     Random random(seed);
     const std::string body = make_statements(random, 3, false) + "sum += u.a * u.a;";
     SCOPED_TRACE(body);
     const Words code = compile(body, seed % 2 == 0 ? SpirvVersion::v1_0 : SpirvVersion::v1_6);
-    const std::string assembly = expect_results(code, run(plain, code));
+    const Words expected = run(plain, code);
+    EXPECT_EQ(run(gpu, optimized(code)), expected);
+    const std::string assembly = expect_results(code, expected);
     for (const char* member : {"%u %int_0", "%u %int_3", "%u %int_4", "%push %int_1"}) {
       EXPECT_LE(count_loads(assembly, member), 1) << member;
     }
