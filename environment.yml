@@ -11,6 +11,7 @@ dependencies:
   - glslang
   - nlohmann_json
   - cli11
+  - eigen
   - xxhash
   - libpng
   - zlib

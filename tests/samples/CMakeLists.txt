@@ -1,0 +1,1 @@
+downshift_add_subfolders()
