@@ -18,13 +18,19 @@ using ir::Instruction;
 using ir::Module;
 using Test = ir::FunctionRef<bool(const Instruction&)>;
 
-const Instruction* find_first(Module& module, Test test) {
+// In one entry point, or in all.
+const Instruction* find_first(Module& module, const ir::EntryPoint* entry_point, Test test) {
   const Instruction* first = nullptr;
-  for_each_instruction(module, [&](const Instruction& instruction) {
-    if (!first && test(instruction)) {
-      first = &instruction;
+  for (ir::Function& function : module.functions) {
+    if (entry_point && function.entry_point != entry_point) {
+      continue;
     }
-  });
+    for_each_instruction(function, [&](const Instruction& instruction) {
+      if (!first && test(instruction)) {
+        first = &instruction;
+      }
+    });
+  }
   return first;
 }
 
@@ -50,8 +56,8 @@ class Judge {
     for (const spv::Capability capability : module_.header.capabilities) {
       if (const auto lack = rules_.capabilities.find(capability);
           lack != rules_.capabilities.end()) {
-        const Instruction* user =
-            find_first(module_, [&](const Instruction& one) { return calls_for(one, capability); });
+        const Instruction* user = find_first(
+            module_, nullptr, [&](const Instruction& one) { return calls_for(one, capability); });
         refuse((user ? describe(*user) + " needs" : "it declares") + " the capability " +
                    spv::CapabilityToString(capability),
                "lacks " + lack->second.name, lack->second.remedy);
@@ -59,18 +65,30 @@ class Judge {
     }
   }
 
+  Verdict check(ir::EntryPoint& entry_point) const {
+    check_subgroup_operations(entry_point);
+    if (entry_point.model != spv::ExecutionModel::GLCompute) {
+      return Verdict::accepted;
+    }
+    const Verdict on_size = check_workgroup_size(entry_point);
+    return std::max(on_size, check_workgroup_memory(entry_point));
+  }
+
+ private:
   void check_subgroup_operations(const ir::EntryPoint& entry_point) const {
     const std::string stage = spv::ExecutionModelToString(entry_point.model);
     if (std::ranges::count(rules_.stages_without_subgroups, entry_point.model) != 0) {
-      if (const Instruction* user = find_first(
-              module_, [](const Instruction& one) { return is_subgroup_operation(one); })) {
+      if (const Instruction* user = find_first(module_, &entry_point, [](const Instruction& one) {
+            return is_subgroup_operation(one);
+          })) {
         refuse(describe(*user) + " needs subgroup operations in the " + stage + " stage",
                "does not have that stage in subgroupSupportedStages", "No setting adds a stage");
       }
     }
     for (const auto& rule : rules_.usages) {
-      if (const Instruction* user = find_first(
-              module_, [&](const Instruction& one) { return calls_for(one, rule.first); })) {
+      if (const Instruction* user = find_first(module_, &entry_point, [&](const Instruction& one) {
+            return calls_for(one, rule.first);
+          })) {
         refuse(describe(*user) + " needs " + rule.second.name, "lacks it", rule.second.remedy);
       }
     }
@@ -118,7 +136,7 @@ class Judge {
       }
     }
     if (largest && total > *rules_.workgroup_memory) {
-      const Instruction* user = find_first(module_, [&](const Instruction& one) {
+      const Instruction* user = find_first(module_, &entry_point, [&](const Instruction& one) {
         return std::ranges::count(one.operands, ir::Operand(largest->result())) != 0;
       });
       refuse("it needs " + std::to_string(total) + " bytes of workgroup memory, " +
@@ -130,7 +148,6 @@ class Judge {
     return Verdict::accepted;
   }
 
- private:
   [[noreturn]] void refuse(const std::string& need, const std::string& limit,
                            const std::string& remedy) const {
     throw Violation(need + ", but " + rules_.device + " " + limit + ". " + remedy);
@@ -161,23 +178,24 @@ Verdict judge(std::span<const uint32_t> words, const ir::Header& header, const R
   }
   const auto module = stage ? ir::read(words, ir::EntryPointName{stage->model, stage->entry_point})
                             : ir::read(words);
-  const Judge judge(*module, rules);
-  judge.check_capabilities();
-  // An entry point that no pipeline names breaks no rule.
-  if (module->entry_points.size() != 1) {
-    return Verdict::depends_on_stage;
-  }
-
-  ir::EntryPoint& entry_point = module->entry_points.front();
-  judge.check_subgroup_operations(entry_point);
-  if (entry_point.model != spv::ExecutionModel::GLCompute) {
-    return Verdict::accepted;
-  }
   if (stage) {
     specialize(*module, stage->specialization);
   }
-  const Verdict on_size = judge.check_workgroup_size(entry_point);
-  return std::max(on_size, judge.check_workgroup_memory(entry_point));
+  const Judge judge(*module, rules);
+  judge.check_capabilities();
+
+  Verdict verdict = Verdict::accepted;
+  try {
+    for (ir::EntryPoint& entry_point : module->entry_points) {
+      verdict = std::max(verdict, judge.check(entry_point));
+    }
+  } catch (const Violation&) {
+    if (module->entry_points.size() == 1) {
+      throw;
+    }
+    return Verdict::depends_on_stage;  // It does no harm unless a pipeline names that entry point.
+  }
+  return verdict;
 }
 
 }  // namespace downshift::passes::enforce

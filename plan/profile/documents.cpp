@@ -44,8 +44,10 @@ std::string text_of(const std::string& source) {
 
 std::optional<Definition> find_in(const Json& file, const std::string& name) {
   const Json* profiles = file.is(Json::Kind::object) ? file.find("profiles") : nullptr;
-  const Json* profile =
-      profiles && profiles->is(Json::Kind::object) ? profiles->find(name) : nullptr;
+  if (!profiles || !profiles->is(Json::Kind::object)) {
+    return std::nullopt;
+  }
+  const Json* profile = profiles->find(name);
   return profile ? std::optional(Definition{profile, &file}) : std::nullopt;
 }
 

@@ -4,6 +4,7 @@
 #include <array>
 #include <nlohmann/json.hpp>
 #include <sstream>
+#include <tuple>
 
 #include "plan/settings/settings.h"
 
@@ -51,7 +52,8 @@ class Json::Reader final : public nlohmann::json_sax<nlohmann::json> {
   bool end_array() override { return close(); }
   bool start_object(size_t /*size*/) override { return open(Kind::object); }
   bool end_object() override {
-    std::ranges::stable_sort(open_.back().children_, {}, &Json::key_);
+    std::ranges::sort(open_.back().children_, {},
+[](const Json& member) { return std::tie(member.key_, member.line_); });
     return close();
   }
 

@@ -29,7 +29,7 @@ std::string text_or(const Json& object, std::string_view key, const std::string&
 const Claims& read_block(const Json& reference, const Json& file, BlockReader& reader) {
   const Json* block = required(file, "capabilities").find(reference.string());
   if (!block) {
-    reference.refuse("the file's \"capabilities\" have no block \"" + reference.text() + '"');
+    reference.refuse("the file's capabilities have no block \"" + reference.text() + '"');
   }
   return reader.read(*block);
 }

@@ -214,6 +214,18 @@ TEST_P(DrawingAtSize, MatchesTheModel) {
 
 INSTANTIATE_TEST_SUITE_P(, DrawingAtSize, testing::ValuesIn(foreign_subgroup_sizes()));
 
+// On lavapipe, each vertex is then the one active lane of its subgroup.
+TEST(DrawingUnderAProfile, MatchesTheModelInVertices) {
+  const Gpu gpu({.force_lower = {Feature::subgroup_clustered, Feature::subgroup_rotate},
+                 .settings = {{"profile", "swiftshader"}}});
+  Cases cases = typed_cases(uint_type, 2, 4) + ballot_cases();
+  std::erase_if(cases, [](const Case& one) {
+    return std::ranges::any_of(std::array{"Shuffle", "Rotate", "Broadcast(", "Quad"},
+                               [&](const char* move) { return one.glsl.find(move) != std::string::npos; });
+  });
+  check_in_vertices(gpu, cases);
+}
+
 TEST(PresentedStages, LeaveOutFragmentsWhenQuadsAreEmulated) {
   const Gpu gpu({.force_lower = {Feature::subgroup_quad}});
   EXPECT_EQ(gpu.presented().subgroup.supportedStages & VK_SHADER_STAGE_FRAGMENT_BIT, 0);
