@@ -73,7 +73,7 @@ struct FeatureRow {
   // them does.
   std::vector<Extension> extensions;
   Emulation (*emulation)(Feature, const Situation&) = always_possible;
-  // Hidden unless the feature is presented natively.
+  // Hidden if the feature is emulated, or if the driver's own is taken away.
   std::vector<Dependent> dependents;
   // Hidden only while the feature is emulated.
   std::vector<Dependent> conflicts;

@@ -145,12 +145,16 @@ void withhold(const Dependent& dependent, const std::string& cause, Plan& plan) 
 }
 
 void present_features(Table table, const Situation& situation, Plan& plan) {
+  const FeatureSet drivers_own = features_of(situation.driver, table);
   FeatureSet hidden;
   for (const FeatureRow& row : table) {
     const FeatureStatus status = present(row, situation, plan.presented);
     const std::string cause =
         std::string(name_of(row.feature)) + " is " + std::string(name_of(status.support));
-    if (status.support != Support::native) {
+    // Where a feature is simply absent, all that the driver offers works without it.
+    const bool is_taken_away =
+        status.support == Support::unavailable && drivers_own.contains(row.feature);
+    if (status.support == Support::emulated || is_taken_away) {
       for (const Dependent& dependent : row.dependents) {
         withhold(dependent, cause, plan);
       }

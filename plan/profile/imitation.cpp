@@ -118,8 +118,8 @@ void explain(FeatureStatus& status, const FeatureRow& row, const Plan& plan,
     return;
   }
   std::vector<std::string_view> left_out;
-  for (const Flag& flag : row.flags) {
-    if (!wanted.has(flag)) {
+  for (const Flag& flag : flags_of(row)) {
+    if (flag.mask == VK_TRUE && !wanted.has(flag)) {
       left_out.push_back(name_of(flag.fact));
     }
   }

@@ -89,6 +89,7 @@ bool are_same(const Fact& a, const Fact& b) {
 std::vector<Flag> flags_of(const FeatureRow& row) {
   std::vector<Flag> flags = row.flags;
   flags.insert(flags.end(), row.secondary_flags.begin(), row.secondary_flags.end());
+  flags.insert(flags.end(), row.optional_flags.begin(), row.optional_flags.end());
   return flags;
 }
 

@@ -26,7 +26,7 @@ std::vector<std::string> shader_extensions();
 std::string_view name_of(const Fact& fact);
 bool are_same(const Fact& a, const Fact& b);
 
-// Primary and secondary.
+// Primary, secondary and optional.
 std::vector<Flag> flags_of(const FeatureRow& row);
 // The feature that has this among those flags.
 std::optional<Feature> feature_reported_by(const Flag& flag);
