@@ -22,6 +22,17 @@ std::string cause_of(const Flag& flag, const Plan& plan) {
                                : "the driver lacks it, and it is not emulated";
 }
 
+// Drivers report float controls even for the types that they do not have.
+bool is_moot(const Fact& fact, const DeviceDescription& device) {
+  const Member type =
+      name_of(fact).ends_with("Float16")
+          ? DOWNSHIFT_MEMBER(VkPhysicalDeviceVulkan12Features, shaderFloat16)
+          : DOWNSHIFT_MEMBER(VkPhysicalDeviceFeatures2, features.shaderFloat64);
+  return fact.aliases().front().structure ==
+             structure_type<VkPhysicalDeviceFloatControlsProperties> &&
+         device.get(type) == VK_FALSE;
+}
+
 std::string shortfall(const ShaderFact& about, const Plan& plan, const DeviceDescription& wanted) {
   const uint32_t wants = wanted.get(about.fact);
   const uint32_t has = plan.presented.get(about.fact);
@@ -32,7 +43,7 @@ std::string shortfall(const ShaderFact& about, const Plan& plan, const DeviceDes
                             std::to_string(has);
   }
   const uint32_t missing = wants & ~has;
-  if (missing == 0) {
+  if (missing == 0 || is_moot(about.fact, wanted)) {
     return "";
   }
   const std::string cause = cause_of({about.fact, missing}, plan);
