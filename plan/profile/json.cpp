@@ -53,7 +53,7 @@ class Json::Reader final : public nlohmann::json_sax<nlohmann::json> {
   bool start_object(size_t /*size*/) override { return open(Kind::object); }
   bool end_object() override {
     std::ranges::sort(open_.back().children_, {},
-[](const Json& member) { return std::tie(member.key_, member.line_); });
+                      [](const Json& member) { return std::tie(member.key_, member.line_); });
     return close();
   }
 

@@ -24,10 +24,9 @@ std::string cause_of(const Flag& flag, const Plan& plan) {
 
 // Drivers report float controls even for the types that they do not have.
 bool is_moot(const Fact& fact, const DeviceDescription& device) {
-  const Member type =
-      name_of(fact).ends_with("Float16")
-          ? DOWNSHIFT_MEMBER(VkPhysicalDeviceVulkan12Features, shaderFloat16)
-          : DOWNSHIFT_MEMBER(VkPhysicalDeviceFeatures2, features.shaderFloat64);
+  const Member type = name_of(fact).ends_with("Float16")
+                          ? DOWNSHIFT_MEMBER(VkPhysicalDeviceVulkan12Features, shaderFloat16)
+                          : DOWNSHIFT_MEMBER(VkPhysicalDeviceFeatures2, features.shaderFloat64);
   return fact.aliases().front().structure ==
              structure_type<VkPhysicalDeviceFloatControlsProperties> &&
          device.get(type) == VK_FALSE;

@@ -220,8 +220,9 @@ TEST(DrawingUnderAProfile, MatchesTheModelInVertices) {
                  .settings = {{"profile", "swiftshader"}}});
   Cases cases = typed_cases(uint_type, 2, 4) + ballot_cases();
   std::erase_if(cases, [](const Case& one) {
-    return std::ranges::any_of(std::array{"Shuffle", "Rotate", "Broadcast(", "Quad"},
-                               [&](const char* move) { return one.glsl.find(move) != std::string::npos; });
+    return std::ranges::any_of(
+        std::array{"Shuffle", "Rotate", "Broadcast(", "Quad"},
+        [&](const char* move) { return one.glsl.find(move) != std::string::npos; });
   });
   check_in_vertices(gpu, cases);
 }

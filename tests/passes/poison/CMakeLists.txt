@@ -1,0 +1,1 @@
+downshift_add_test(poison DRIVERS swiftshader lavapipe8)
