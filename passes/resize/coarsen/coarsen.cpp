@@ -16,6 +16,9 @@ using spv::BuiltIn;
 constexpr uint64_t most_unrolled = 2000;
 
 SlotCode code_for(Function& entry, const Shape& shape) {
+  if (const char* tune = getenv("TUNE")) {
+    return tune[0] == 'u' ? SlotCode::unrolled : SlotCode::looped;
+  }
   return shape.slots() <= 2 || inlined_size(entry) * shape.slots() <= most_unrolled
              ? SlotCode::unrolled
              : SlotCode::looped;

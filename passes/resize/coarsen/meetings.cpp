@@ -16,7 +16,6 @@ namespace downshift::passes::resize {
 namespace {
 
 using spv::GroupOperation;
-using subgroup::selector_of;
 using subgroup::subject_of;
 using subgroup::waits_for_workgroup;
 
@@ -42,8 +41,8 @@ class Splitter {
     Module& module = leave_.module();
     const bool is_for_workgroup = waits_for_workgroup(module, meeting_);
     module.remove(meeting_);
-    return {[barrier = &meeting_](Builder& b) { b.emit(barrier->opcode, barrier->operands); },
-            is_for_workgroup};
+    return {.once = [barrier = &meeting_](Builder& b) { b.emit(barrier->opcode, barrier->operands); },
+            .only_if_reached = is_for_workgroup};
   }
 
   // The lanes that one result draws on are `local` slots in each of `across` real lanes. The slots
@@ -75,7 +74,7 @@ class Splitter {
     const Value prefix = kind == GroupOperation::InclusiveScan ? with_own : without_own;
     finish(is_scan ? op.apply(shared, leave_.value(prefix.id())) : shared);
 
-    return {[=, &slots = slots_](Builder& b) {
+    return {.once = [=, &slots = slots_](Builder& b) {
       const auto across_lanes = [&](Value total) {
         if (across == 1) {
           return is_scan ? b.value(identity) : total;
@@ -114,68 +113,68 @@ class Splitter {
     values.store(slot, value);
     const SizeRange sizes = {shape_.subgroup_size(), shape_.subgroup_size()};
     const uint32_t k = shape_.lanes_per_invocation;
-    const uint32_t real_lanes = shape_.real_lanes;
-
-    if (real_lanes == 1) {
-      return split_local_move(values, sizes);
+    const auto offer_to = [=](Value to, const Instruction& move) {
+      const Value from = subgroup::source_lane(move, to & (k - 1), sizes) & (k - 1);
+      return values.load((to & ~(k - 1)) | from);
+    };
+    if (reach_of_move() <= k) {
+      finish(offer_to(slots_.current(leave_), meeting_));
+      return {};
     }
-    const PrivateArray results = slots_.add_per_slot(value.type());
+
+    Module& module = arrive_.module();
+    const Id result = slots_.add_private(value.type());
     const Slots& slots = slots_;
-
-    // With a constant pattern, every real lane wants the same slot: one shuffle for each result.
-    if (is_constant(arrive_.module(), meeting_.id(2))) {
-      const Instruction& move =
-          arrive_.module().make(meeting_.opcode, Id::none, Id::none, meeting_.operands);
-      finish(results.load(slots_.current(leave_)));
-      return {[=, &slots, &move](Builder& b) {
-        slots.for_each(b, [&](Value to) {
-          const Value from = subgroup::source_lane(move, to & (k - 1), sizes) & (k - 1);
-          const Value offered = values.load((to & ~(k - 1)) | from);
-          const Value source = subgroup::source_lane(move, slots.lane_of(to), sizes);
-          results.store(to, subgroup::shuffle(offered, (source / k) & (real_lanes - 1)));
-        });
-      }};
+    const uint32_t last_real_lane = shape_.real_lanes - 1;
+    Exchange exchange;
+    if (is_constant(module, meeting_.id(2))) {
+      // Every real lane wants the same slot, so one shuffle will do.
+      const Instruction& move = module.make(meeting_.opcode, Id::none, Id::none, meeting_.operands);
+      exchange.for_slot = [=, &slots, &move](Value to) {
+        const Value offered = offer_to(to, move);
+        const Value source = subgroup::source_lane(move, slots.lane_of(to), sizes);
+        store(to.builder().value(result), subgroup::shuffle(offered, source / k & last_real_lane));
+      };
+    } else {
+      const PrivateArray sources = slots_.add_per_slot(arrive_.uint());
+      sources.store(slot, subgroup::source_lane(meeting_, slots_.lane_of(slot), sizes));
+      exchange.for_slot = [=, shape = shape_](Value to) {
+        store(to.builder().value(result), fetch(values, to, sources.load(to), shape));
+      };
     }
+    finish(load(leave_.value(result)));
+    return exchange;
+  }
 
-    const PrivateArray sources = slots_.add_per_slot(arrive_.uint());
-    sources.store(slot, subgroup::source_lane(meeting_, slots_.lane_of(slot), sizes));
-    finish(results.load(slots_.current(leave_)));
-    return {[=, &slots](Builder& b) {
-      slots.repeat(b, slots.shape().rounds, [&](Value round) {
-        const Value first = round * k;
-        std::vector<Value> offered;
-        offered.reserve(k);
-        for (uint32_t from = 0; from < k; ++from) {
-          offered.push_back(values.load(first + from));
-        }
-        slots.repeat(b, k, [&](Value offset) {
-          const Value to = first + offset;
-          results.store(to, fetch(offered, sources.load(to), real_lanes));
-        });
-      });
-    }};
+  // The width of the aligned run of lanes that the move stays inside.
+  uint64_t reach_of_move() {
+    std::optional<uint64_t> reach;
+    if (meeting_.is(Op::OpGroupNonUniformQuadBroadcast, Op::OpGroupNonUniformQuadSwap)) {
+      reach = 4;
+    } else if (meeting_.is(Op::OpGroupNonUniformShuffleXor)) {
+      const std::optional<uint64_t> mask = known_integer(arrive_.module(), meeting_.id(2));
+      reach = mask ? std::optional(*mask + 1) : std::nullopt;
+    } else if (const std::optional<Value> cluster = subgroup::cluster_size_of(arrive_, meeting_)) {
+      reach = cluster->known();
+    }
+    return std::min<uint64_t>(reach.value_or(UINT64_MAX), shape_.subgroup_size());
   }
 
   // Each real lane may want another slot, so all are shuffled and one is kept.
-  static Value fetch(ir::Values offered, Value source, uint32_t real_lanes) {
-    const auto k = static_cast<uint32_t>(offered.size());
-    const Value real_lane = (source / k) & (real_lanes - 1);
+  static Value fetch(const PrivateArray& values, Value to, Value source, const Shape& shape) {
+    const uint32_t k = shape.lanes_per_invocation;
+    const Value real_lane = source / k & (shape.real_lanes - 1);
     const Value wanted = source & (k - 1);
-    Value result = subgroup::shuffle(offered[0], real_lane);
+    const auto offer = [&](uint32_t from) {
+      const Value slot = shape.rounds == 1 ? to.builder().u32(from) : (to & ~(k - 1)) | from;
+      return subgroup::shuffle(values.load(slot), real_lane);
+    };
+    Value result = offer(0);
     for (uint32_t from = 1; from < k; ++from) {
-      const Value theirs = subgroup::shuffle(offered[from], real_lane);
+      const Value theirs = offer(from);
       result = select(wanted == from, theirs, result);
     }
     return result;
-  }
-
-  // The whole subgroup is in this invocation.
-  Exchange split_local_move(const PrivateArray& values, SizeRange sizes) {
-    const uint32_t last = sizes.max - 1;
-    const Value slot = slots_.current(leave_);
-    const Value source = subgroup::source_lane(meeting_, slot & last, sizes) & last;
-    finish(values.load((slot & ~last) | source));
-    return {[](Builder&) {}};
   }
 
   void finish(Value result) { meeting_.become(Op::OpCopyObject, {result}); }

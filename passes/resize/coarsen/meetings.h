@@ -12,8 +12,10 @@
 //   leave      in every active slot             result = total
 namespace downshift::passes::resize {
 
+// Each part may be missing. Both are emitted where all real lanes are active.
 struct Exchange {
-  std::function<void(Builder&)> emit;
+  std::function<void(Builder&)> once;
+  std::function<void(Value slot)> for_slot;  // Just before that slot leaves.
   // A workgroup barrier, which a real subgroup must skip if none of its slots has come to it.
   bool only_if_reached = false;
 };

@@ -87,10 +87,11 @@ class Scheduler {
   }
 
   void emit_exchange(const Piece& piece) {
-    if (piece.exchange->only_if_reached && !piece.is_certain) {
-      b_.if_then(is_anyone_at(piece.place), [&] { piece.exchange->emit(b_); });
-    } else {
-      piece.exchange->emit(b_);
+    const Exchange& exchange = *piece.exchange;
+    if (exchange.only_if_reached && !piece.is_certain) {
+      b_.if_then(is_anyone_at(piece.place), [&] { exchange.once(b_); });
+    } else if (exchange.once) {
+      exchange.once(b_);
     }
   }
 
@@ -113,6 +114,9 @@ class Scheduler {
     slots_.for_each(b_, [&](Value slot) {
       for (size_t index = begin; index < end; ++index) {
         const Piece& piece = pieces_[index];
+        if (piece.exchange && piece.exchange->for_slot) {
+          piece.exchange->for_slot(slot);
+        }
         const auto run_piece = [&] {
           const Value next = b_.emit(Op::OpFunctionCall, b_.uint(), {piece.function->id(), slot});
           if (must_note_place_after(index)) {
