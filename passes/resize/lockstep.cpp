@@ -5,6 +5,7 @@
 #include "passes/ir/calls.h"
 #include "passes/ir/cfg.h"
 #include "passes/ir/decorations.h"
+#include "passes/resize/lone_lane.h"
 #include "passes/subgroup/barriers.h"
 
 namespace downshift::passes::resize {
@@ -50,12 +51,16 @@ struct Rules {
 // What has happened on the ways to a point, since the lanes last met.
 struct History {
   Accesses accesses;
+  Accesses own;  // Those of the one lane that is here, which it need not wait for.
   bool goes_back_to_entry = false;  // Of the function.
 
   History operator|(const History& other) const {
-    return {accesses | other.accesses, goes_back_to_entry || other.goes_back_to_entry};
+    return {accesses | other.accesses, own | other.own,
+            goes_back_to_entry || other.goes_back_to_entry};
   }
   bool operator==(const History&) const = default;
+
+  History among_lanes() const { return {accesses | own, {}, goes_back_to_entry}; }
 };
 
 // An instruction or a whole function, as the code around it sees it.
@@ -80,6 +85,7 @@ class Search {
  private:
   Effect search(ir::Function& function) {
     const ir::Cfg cfg(function);
+    const auto lone = lone_lane_blocks(cfg);
     Effect whole = {.after = {}};
     std::unordered_map<const Block*, History> at_end;
     for (bool has_grown = true; std::exchange(has_grown, false);) {
@@ -89,7 +95,8 @@ class Search {
           history = history | at_end[predecessor];
         }
         for (const Instruction& instruction : *block) {
-          history = step(instruction, history, whole);
+          history =
+              step(instruction, lone.contains(block) ? history : history.among_lanes(), whole);
         }
         History& known = at_end[block];
         has_grown |= (known | history) != known;
@@ -101,7 +108,7 @@ class Search {
 
   History step(const Instruction& instruction, History history, Effect& whole) {
     if (instruction.is(Op::OpReturn, Op::OpReturnValue)) {
-      whole.after = whole.after | history;
+      whole.after = whole.after | history.among_lanes();
     }
     const Effect effect = effect_of(instruction);
     if (rules_.must_wait(effect.before_meeting, history.accesses)) {
@@ -113,7 +120,8 @@ class Search {
     if (history.goes_back_to_entry) {
       whole.before_meeting = whole.before_meeting | effect.before_meeting;
     }
-    return History{effect.after.accesses} | (effect.after.goes_back_to_entry ? history : History{});
+    return History{.own = effect.after.accesses} |
+           (effect.after.goes_back_to_entry ? history : History{});
   }
 
   Effect effect_of(const Instruction& instruction) {
@@ -124,7 +132,7 @@ class Search {
       return {.after = {}};
     }
     const Accesses accesses = accesses_of(instruction);
-    return {accesses, {accesses, true}};
+    return {accesses, {.accesses = accesses, .goes_back_to_entry = true}};
   }
 
   Accesses accesses_of(const Instruction& instruction) {

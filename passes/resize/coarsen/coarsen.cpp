@@ -12,14 +12,12 @@ namespace {
 
 using spv::BuiltIn;
 
-// In instructions, all slots together. Above this, drivers take too long to compile.
-constexpr uint64_t most_unrolled = 2000;
-
+// Unrolled code runs about twice as fast, but drivers compile it once for each slot, and take more
+// than linear time over it.
 SlotCode code_for(Function& entry, const Shape& shape) {
-  if (const char* tune = getenv("TUNE")) {
-    return tune[0] == 'u' ? SlotCode::unrolled : SlotCode::looped;
-  }
-  return shape.slots() <= 2 || inlined_size(entry) * shape.slots() <= most_unrolled
+  constexpr uint64_t most_instructions = 3000;
+  const uint32_t slots = shape.slots();
+  return slots <= 2 || (slots <= 4 && inlined_size(entry) * slots <= most_instructions)
              ? SlotCode::unrolled
              : SlotCode::looped;
 }

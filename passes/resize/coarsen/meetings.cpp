@@ -41,8 +41,9 @@ class Splitter {
     Module& module = leave_.module();
     const bool is_for_workgroup = waits_for_workgroup(module, meeting_);
     module.remove(meeting_);
-    return {.once = [barrier = &meeting_](Builder& b) { b.emit(barrier->opcode, barrier->operands); },
-            .only_if_reached = is_for_workgroup};
+    return {
+        .once = [barrier = &meeting_](Builder& b) { b.emit(barrier->opcode, barrier->operands); },
+        .only_if_reached = is_for_workgroup};
   }
 
   // The lanes that one result draws on are `local` slots in each of `across` real lanes. The slots
