@@ -1,5 +1,5 @@
 # The tests run the targets on a few seeded inputs. `./dev fuzz` puts libFuzzer behind them.
-add_library(downshift_fuzz_targets STATIC mutate.cpp targets.cpp)
+add_library(downshift_fuzz_targets STATIC mutate.cpp targets.cpp ../support/files.cpp)
 target_link_libraries(downshift_fuzz_targets PUBLIC downshift_plan)
 target_precompile_headers(downshift_fuzz_targets REUSE_FROM downshift_plan)
 
@@ -27,7 +27,7 @@ downshift_add_test(fuzz SOURCES fuzz_test.cpp LIBRARIES downshift_fuzz_targets)
 target_compile_definitions(fuzz_test PRIVATE DOWNSHIFT_SEED_DIR="${seed_dir}")
 
 if(DOWNSHIFT_SANITIZE MATCHES fuzzer)
-  foreach(target IN ITEMS module settings)
+  foreach(target IN ITEMS module settings profile)
     add_executable(fuzz_${target} libfuzzer.cpp)
     target_compile_definitions(fuzz_${target} PRIVATE DOWNSHIFT_FUZZ_TARGET=try_${target})
     target_link_libraries(fuzz_${target} PRIVATE downshift_fuzz_targets -fsanitize=fuzzer)

@@ -3,10 +3,12 @@
 #include "passes/ir/tools.h"
 #include "passes/lower.h"
 #include "plan/plan.h"
+#include "plan/profile/presets.h"
 #include "plan/settings/sources.h"
 #include "plan/shader_summary.h"
 #include "plan/text.h"
 #include "tests/fuzz/mutate.h"
+#include "tests/support/files.h"
 
 namespace downshift::test::fuzz {
 namespace {
@@ -18,6 +20,10 @@ struct Variant {
   passes::Stage stage;
   std::string description;
 };
+
+plan::Plan plan_with(const plan::Source& source, const plan::DeviceDescription& device) {
+  return plan::make_plan(device, plan::resolve(std::array{source}).settings);
+}
 
 // From the settings table, so that a new feature, pass or check is fuzzed without a word here.
 plan::Source random_settings(Random& random) {
@@ -37,6 +43,10 @@ plan::Source random_settings(Random& random) {
     }
     source.assignments.push_back({std::string(row.name), value, "the fuzzer"});
   }
+  if (random.one_in(8)) {
+    source.assignments.push_back(
+        {"profile", std::string(random.among(plan::presets()).name), "the fuzzer"});
+  }
   return source;
 }
 
@@ -49,10 +59,9 @@ Variant make_variant(uint32_t seed) try {
   device.set(plan::facts::min_subgroup_size, random.one_in(4) ? 4 : lanes);
   device.set(plan::facts::max_subgroup_size, lanes);
 
-  Variant variant = {
-      .options = plan::make_plan(device, plan::resolve(std::array{source}).settings).lowering,
-      .stage = {.allows_varying_subgroup_size = random.one_in(4)},
-      .description = std::to_string(lanes) + " lanes"};
+  Variant variant = {.options = plan_with(source, device).lowering,
+                     .stage = {.allows_varying_subgroup_size = random.one_in(4)},
+                     .description = std::to_string(lanes) + " lanes"};
   variant.options.target.lanes_run_in_lockstep = random.one_in(2);
   if (random.one_in(2)) {
     variant.stage.specialization[random.below(3)] = {std::byte(random.word()), {}, {}, {}};
@@ -103,8 +112,19 @@ void try_module(std::string_view bytes) {
 }
 
 void try_settings(std::string_view bytes) try {
-  const plan::Source source = plan::from_file_text(bytes, "the fuzzer");
-  plan::make_plan(plan::complete_device(), plan::resolve(std::array{source}).settings);
+  plan::Source source = plan::from_file_text(bytes, "the fuzzer");
+  // That would read whatever file the input names.
+  std::erase_if(source.assignments, [](const auto& one) { return one.name == "profile"; });
+  plan_with(source, plan::complete_device());
+} catch (const plan::SettingError&) {
+  return;
+}
+
+void try_profile(std::string_view bytes) try {
+  static const TemporaryFolder folder;
+  const std::string path = folder.path() / "profile.json";
+  write_text(path, bytes);
+  plan_with({.assignments = {{"profile", path, "the fuzzer"}}}, plan::complete_device());
 } catch (const plan::SettingError&) {
   return;
 }

@@ -12,4 +12,7 @@ void try_module(std::string_view bytes);
 // Reads a settings file, and plans with what it says.
 void try_settings(std::string_view bytes);
 
+// The same for a Vulkan Profiles file.
+void try_profile(std::string_view bytes);
+
 }  // namespace downshift::test::fuzz
