@@ -6,6 +6,7 @@
 #include "cli/commands.h"
 #include "passes/ir/error.h"
 #include "passes/ir/header.h"
+#include "passes/ir/limits.h"
 #include "plan/enforcement.h"
 #include "plan/plan.h"
 #include "plan/profile/profile.h"
@@ -16,7 +17,12 @@ namespace downshift::cli {
 namespace {
 
 std::vector<uint32_t> read_spirv(const std::string& path) try {
-  std::vector<uint32_t> words = plan::words_of_file(plan::read_file(path));
+  const std::string bytes = plan::read_file(path, ir::max_module_bytes + 1);
+  if (bytes.size() > ir::max_module_bytes) {
+    throw std::runtime_error(path + " is too large: a module may have " +
+                             std::to_string(ir::max_module_bytes >> 20) + " MiB");
+  }
+  std::vector<uint32_t> words = plan::words_of_file(bytes);
   ir::read_header(words);
   return words;
 } catch (const ir::Error& error) {

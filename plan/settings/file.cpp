@@ -12,6 +12,7 @@ namespace downshift::plan {
 namespace {
 
 constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+constexpr size_t max_file_bytes = size_t{1} << 20;
 constexpr size_t nowhere = std::string_view::npos;
 
 std::string_view take_line(std::string_view& text) {
@@ -83,6 +84,10 @@ void expand_home(Source& source, const std::string& home) {
 }  // namespace
 
 Source from_file_text(std::string_view text, const std::string& path) {
+  if (text.size() > max_file_bytes) {
+    throw SettingError(path + ": too large for a settings file, which may have " +
+                       std::to_string(max_file_bytes >> 20) + " MiB");
+  }
   if (text.find('\0') != nowhere) {
     throw SettingError(path + ": this is not UTF-8 text; if it is UTF-16, save it again as UTF-8");
   }
@@ -123,7 +128,7 @@ Source from_file(const Environment& environment) {
     return source;
   }
   try {
-    const Source parsed = from_file_text(read_file(path), path);
+    const Source parsed = from_file_text(read_file(path, max_file_bytes + 1), path);
     source.assignments = parsed.assignments;
     source.warnings.insert(source.warnings.end(), parsed.warnings.begin(), parsed.warnings.end());
   } catch (const std::system_error& error) {

@@ -4,6 +4,7 @@
 
 #include <gmock/gmock.h>
 
+#include "passes/lower.h"
 #include "tests/robustness/skeleton.h"
 #include "tests/support/files.h"
 #include "tests/support/process.h"
@@ -11,28 +12,27 @@
 namespace downshift::test {
 namespace {
 
-using testing::AllOf;
 using testing::HasSubstr;
 
-Finished lower_capped(const std::string& input, const std::string& force_lower) {
-  return run_program({"prlimit", "--as=" + std::to_string(512 << 20), "--cpu=20", DOWNSHIFT_COMMAND,
-                      "lower", "--validate=false", "--force-lower", force_lower, input, "-o",
-                      "/dev/null"});
+Finished run_capped(std::vector<std::string> arguments, const Variables& variables = {}) {
+  arguments.insert(arguments.begin(),
+                   {"prlimit", "--as=" + std::to_string(512 << 20), "--cpu=20", DOWNSHIFT_COMMAND});
+  return run_program(arguments, variables);
 }
 
 Finished lower_capped(const Words& module, const std::string& force_lower = "subgroup_clustered") {
-  const TemporaryFolder folder;
-  write_words(folder.path() / "in.spv", module);
-  return lower_capped(folder.path() / "in.spv", force_lower);
+  write_words("in.spv", module);
+  return run_capped(
+      {"lower", "--validate=false", "--force-lower", force_lower, "in.spv", "-o", "/dev/null"});
 }
 
 void expect_accepted(const Finished& finished) {
   EXPECT_EQ(finished.status, 0) << finished.err;
 }
 
-void expect_refused(const Finished& finished, const std::string& cause) {
-  EXPECT_EQ(finished.status, 1);
-  EXPECT_THAT(finished.err, AllOf(HasSubstr("too large"), HasSubstr(cause)));
+void expect_refused(const Finished& finished, const std::string& cause, int status = 1) {
+  EXPECT_EQ(finished.status, status);
+  EXPECT_THAT(finished.err, HasSubstr(cause));
 }
 
 // Joins `line("%N", "%N+1")` for each N below `count`.
@@ -50,7 +50,18 @@ using Name = const std::string&;
 TEST(Limits, ModuleSize) {
   Words module = shader_with({});
   module.resize(ir::max_module_bytes / sizeof(uint32_t) + 1);
-  expect_refused(lower_capped(module), "64 MiB");
+  passes::Options options;
+  EXPECT_TRUE(std::holds_alternative<passes::Unchanged>(passes::lower(module, options)));
+  options.target.features.erase(Feature::subgroup_clustered);
+  EXPECT_EQ(std::get<passes::Failure>(passes::lower(module, options)).message,
+            "too large to rewrite: it has more than 64 MiB");
+}
+
+TEST(Limits, EndlessFiles) {
+  expect_refused(run_capped({"lower", "/dev/zero", "-o", "/dev/null"}), "64 MiB");
+  expect_refused(run_capped({"run", "--profile", "/dev/zero", "--", "true"}), "4 MiB", 2);
+  expect_refused(run_capped({"run", "--", "true"}, {{"VK_LAYER_SETTINGS_PATH", "/dev/zero"}}),
+                 "1 MiB", 2);
 }
 
 TEST(Limits, IdBound) {
