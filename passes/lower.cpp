@@ -47,6 +47,7 @@ Outcome run_families(ir::Module& module, const Options& options, const Stage* st
     return Unchanged{std::move(lowering.notes)};
   }
 
+  module.header.declare(spv::Capability::Shader);  // One that is now gone may have implied it.
   Lowered lowered{ir::write(module), std::move(lowering.changed_by), std::move(lowering.notes)};
   if (const auto fault = options.validate ? ir::find_invalidity(lowered.words) : std::nullopt) {
     return Failure{"the rewritten shader is invalid, which is a bug in Downshift: " + *fault};

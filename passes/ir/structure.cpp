@@ -114,6 +114,8 @@ class Checker {
     if (global.is(Op::OpTypeVector, Op::OpTypeMatrix)) {
       require(global.literal(1) >= 2 && global.literal(1) <= longest_vector, global,
               "has an impossible number of components");
+    } else if (global.is(Op::OpTypeInt)) {
+      require(global.literal(1) <= 1, global, "is neither signed nor unsigned");
     }
     site(global.result()) = {global_scope, within_limit(depth, "types or constants are")};
   }
@@ -163,6 +165,10 @@ class Checker {
     if (instruction.is(Op::OpSelectionMerge, Op::OpLoopMerge)) {
       require(instruction.next()->is(Op::OpBranch, Op::OpBranchConditional, Op::OpSwitch),
               instruction, "is not followed by a branch");
+    } else if (instruction.is(Op::OpSubgroupFirstInvocationKHR, Op::OpSubgroupReadInvocationKHR)) {
+      // The validator does not look at these.
+      require(module_.definition(instruction.id(0)).type == instruction.type, instruction,
+              "does not have the type of its value");
     } else if (instruction.is(Op::OpFunctionCall)) {
       const Instruction& callee = module_.function(instruction.id(0)).declaration();
       require(instruction.operands.size() - 1 == parameter_count(callee), instruction,

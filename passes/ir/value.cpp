@@ -20,7 +20,10 @@ Value Value::operator[](uint32_t index) const {
 
 Value Value::operator[](Value index) const {
   if (const auto fixed = index.known()) {
-    return (*this)[static_cast<uint32_t>(*fixed)];
+    // An index past the end is valid as an id, if it is never run, but not as a literal.
+    return type_.is_vector() && *fixed >= type_.components()
+               ? builder_->value(undefined(type_.element()))
+               : (*this)[static_cast<uint32_t>(*fixed)];
   }
   return builder_->emit(Op::OpVectorExtractDynamic, type_.element(), {*this, index});
 }

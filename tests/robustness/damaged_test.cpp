@@ -71,6 +71,12 @@ TEST(Damaged, InstructionsOutOfPlace) {
               HasSubstr("not followed by a branch"));
 }
 
+TEST(Damaged, WhatTheValidatorLetsThrough) {
+  EXPECT_THAT(refusal_of({.globals = "%odd = OpTypeInt 16 2"}), HasSubstr("neither signed nor"));
+  EXPECT_THAT(refusal_of({.code = "%a = OpSubgroupFirstInvocationKHR %uint %true"}),
+              HasSubstr("does not have the type of its value"));
+}
+
 TEST(Damaged, CountsThatCannotBe) {
   EXPECT_THAT(refusal_of({.globals = "%v = OpTypeVector %uint 4000000000"}),
               HasSubstr("number of components"));
