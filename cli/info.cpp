@@ -1,9 +1,6 @@
 // `downshift info`: the plan that the layer would make for each device.
 
-#include "cli/info.h"
-
 #include <algorithm>
-#include <array>
 #include <iomanip>
 #include <iostream>
 #include <memory>
@@ -13,6 +10,7 @@
 #include "cli/environment.h"
 #include "plan/log.h"
 #include "plan/probe.h"
+#include "plan/report/records.h"
 #include "plan/text.h"
 
 namespace downshift::cli {
@@ -31,10 +29,11 @@ void check(VkResult result, const std::string& action) {
 void disable_layer(const plan::Environment& environment) {
   std::vector<std::string_view> layers = entries_of(environment, "VK_INSTANCE_LAYERS");
   std::erase(layers, plan::layer_name);
-  set_entries("VK_INSTANCE_LAYERS", layers);
+  plan::set_environment_variable("VK_INSTANCE_LAYERS",
+                                 plan::join(layers, plan::path_list_separator));
 }
 
-std::vector<plan::Plan> plan_all_devices(const plan::Settings& settings) {
+std::vector<plan::DeviceRecord> plan_all_devices(const plan::Settings& settings) {
   // The highest patch level, so that the device's own is the one shown.
   constexpr uint32_t api_version = VK_HEADER_VERSION_COMPLETE | 0xFFF;
   const VkApplicationInfo application = {.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
@@ -62,66 +61,42 @@ std::vector<plan::Plan> plan_all_devices(const plan::Settings& settings) {
       .properties = vkGetPhysicalDeviceProperties,
       .properties2 = vkGetPhysicalDeviceProperties2,
   };
-  std::vector<plan::Plan> plans;
+  std::vector<plan::DeviceRecord> plans;
   for (VkPhysicalDevice device : std::span(devices.data(), count)) {
-    plans.push_back(plan::make_plan(plan::probe(device, queries, api_version), settings));
+    plans.push_back(
+        record_of(plan::make_plan(plan::probe(device, queries, api_version), settings)));
   }
   return plans;
 }
 
-void print(const plan::Plan& plan) {
-  const plan::DeviceDescription& presented = plan.presented;
-  std::cout << presented.name() << ", Vulkan " << api_version_of(presented) << '\n';
-  if (!plan.profile.empty()) {
-    std::cout << "  profile:          " << plan.profile << '\n';
+void print(const plan::DeviceRecord& device) {
+  std::cout << device.name << ", Vulkan " << device.api_version << '\n';
+  if (!device.profile.empty()) {
+    std::cout << "  profile:          " << device.profile << '\n';
   }
-  if (const uint32_t size = presented.get(plan::facts::subgroup_size); size != 0) {
-    const passes::SizeRange sizes = plan.presented_subgroup_sizes();
-    std::cout << "  subgroup size:    " << size;
-    if (!sizes.is_fixed()) {
-      std::cout << " (may be " << sizes.min << " to " << sizes.max << ")";
+  if (device.subgroup_size != 0) {
+    std::cout << "  subgroup size:    " << device.subgroup_size;
+    if (device.min_subgroup_size != device.max_subgroup_size) {
+      std::cout << " (may be " << device.min_subgroup_size << " to " << device.max_subgroup_size
+                << ")";
     }
-    std::cout << "\n  subgroup stages:  " << plan::join(subgroup_stages_of(presented), ", ")
+    std::cout << "\n  subgroup stages:  " << plan::join(device.subgroup_stages, ", ") << '\n';
+  }
+  std::cout << "  workgroup memory: " << device.max_workgroup_memory << " bytes\n\n";
+
+  for (const auto& [name, status, reason] : device.features) {
+    std::cout << "  " << std::left << std::setw(27) << name << std::setw(13) << status << reason
               << '\n';
   }
-  std::cout << "  workgroup memory: " << presented.get(plan::facts::max_workgroup_memory)
-            << " bytes\n\n";
-
-  for (const plan::FeatureStatus& status : plan.features) {
-    std::cout << "  " << std::left << std::setw(27) << name_of(status.feature) << std::setw(13)
-              << name_of(status.support) << status.reason << '\n';
+  for (const auto& [name, reason] : device.also_hidden) {
+    std::cout << "  Also hidden: " << name << ", because " << reason << '\n';
   }
-  for (const plan::Withheld& withheld : plan.withheld) {
-    std::cout << "  Also hidden: " << withheld.name << ", because " << withheld.reason << '\n';
-  }
-  for (const plan::Unmatched& unmatched : plan.unmatched) {
-    std::cout << "  Not matched: " << unmatched.name << ": " << unmatched.reason << '\n';
+  for (const auto& [name, reason] : device.unmatched) {
+    std::cout << "  Not matched: " << name << ": " << reason << '\n';
   }
 }
 
 }  // namespace
-
-std::string api_version_of(const plan::DeviceDescription& device) {
-  const uint32_t version = device.api_version();
-  return std::to_string(VK_API_VERSION_MAJOR(version)) + "." +
-         std::to_string(VK_API_VERSION_MINOR(version)) + "." +
-         std::to_string(VK_API_VERSION_PATCH(version));
-}
-
-std::vector<std::string_view> subgroup_stages_of(const plan::DeviceDescription& device) {
-  // By bit of VkShaderStageFlagBits.
-  constexpr auto names = std::to_array<std::string_view>(
-      {"vertex", "tessellation_control", "tessellation_evaluation", "geometry", "fragment",
-       "compute", "task", "mesh", "ray_generation", "any_hit", "closest_hit", "miss",
-       "intersection", "callable"});
-  std::vector<std::string_view> stages;
-  for (size_t bit = 0; bit < names.size(); ++bit) {
-    if (device.has({plan::facts::subgroup_stages, 1u << bit})) {
-      stages.push_back(names.at(bit));
-    }
-  }
-  return stages;
-}
 
 void info(const plan::Source& options, Format format) {
   const plan::Environment environment = plan::read_environment();
@@ -131,11 +106,11 @@ void info(const plan::Source& options, Format format) {
   }
   disable_layer(environment);
 
-  const std::vector<plan::Plan> plans = plan_all_devices(settings);
+  const std::vector<plan::DeviceRecord> plans = plan_all_devices(settings);
   if (format == Format::json) {
-    std::cout << as_json(plans) << '\n';
+    std::cout << plan::to_json_document(plans) << '\n';
   } else {
-    for (const plan::Plan& plan : plans) {
+    for (const plan::DeviceRecord& plan : plans) {
       std::cout << (&plan == plans.data() ? "" : "\n");
       print(plan);
     }

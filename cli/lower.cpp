@@ -69,7 +69,7 @@ plan::Plan plan_for(const LowerRequest& request, const plan::Settings& settings,
   warn_about(device);
   plan::Plan plan = plan::make_plan(plan::device_to_lower_for(device), settings);
   // No driver will be there to refuse what is neither native nor emulated.
-  plan.lowering.enforced = plan::all_rules_for(plan, settings);
+  plan.lowering.enforced = plan.exempt_lowering.enforced = plan::all_rules_for(plan, settings);
   return plan;
 }
 
@@ -80,7 +80,10 @@ void lower(const plan::Source& options, const LowerRequest& request) {
   const plan::Source defaults = {.assignments = {{"validate", "true", "the default"}}};
   const plan::Settings settings = plan::resolve(std::array{options, defaults}).settings;
   const plan::Log log(settings);
-  const plan::Rewriter rewriter(plan_for(request, settings, log).lowering, settings.dump_dir, log);
+  const plan::Workspace workspace(settings, log);
+  const plan::Plan plan = plan_for(request, settings, log);
+  workspace.report.add(plan::record_of(plan));
+  const plan::Rewriter rewriter(plan.lowering, plan.exempt_lowering, workspace);
 
   const std::vector<uint32_t> words = read_spirv(request.input);
   const bool is_whole = request.entry_point.empty() && request.stage.empty();

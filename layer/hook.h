@@ -87,7 +87,8 @@ inline bool rewrites_shaders(const Device& device) {
 
 inline bool reads_shaders(const Device& device) {
   const plan::Settings& settings = device.instance.settings;
-  return rewrites_shaders(device) || settings.validate || !settings.dump_dir.empty();
+  return rewrites_shaders(device) || settings.validate || !settings.dump_dir.empty() ||
+         !settings.report_file.empty();
 }
 
 // Each file lists its own hooks, and entry.cpp lists the files.

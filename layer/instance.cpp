@@ -8,14 +8,7 @@ namespace downshift::layer {
 namespace {
 
 plan::Settings read_settings(const VkInstanceCreateInfo& info) {
-  // Messengers chained on the create-info hear about the creation, and nothing later.
-  Messengers messengers;
-  const void* chain = info.pNext;
-  while (const auto* messenger = plan::find_in_chain<VkDebugUtilsMessengerCreateInfoEXT>(chain)) {
-    messengers.add(VK_NULL_HANDLE, *messenger);
-    chain = messenger->pNext;
-  }
-
+  const Messengers messengers(info.pNext);
   try {
     const plan::Environment environment = plan::read_environment();
     const auto [settings, warnings] =
@@ -55,8 +48,7 @@ VkResult create(const VkInstanceCreateInfo& info, const VkAllocationCallbacks* a
   if (result == VK_SUCCESS) {
     const InstanceDispatch next = {*handle, link.pfnNextGetInstanceProcAddr};
     UndoOnThrow undo([&] { next.vkDestroyInstance(*handle, allocator); });
-    instances().insert(key_of(*handle),
-                       std::make_unique<Instance>(next, settings, application.apiVersion));
+    instances().insert(key_of(*handle), std::make_unique<Instance>(next, settings, edited));
   }
   return result;
 }

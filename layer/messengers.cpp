@@ -1,6 +1,7 @@
 #include "layer/messengers.h"
 
 #include "layer/hook.h"
+#include "plan/vulkan_structs.h"
 
 namespace downshift::layer {
 namespace {
@@ -40,6 +41,13 @@ void destroy_messenger(VkInstance handle, VkDebugUtilsMessengerEXT messenger,
 }
 
 }  // namespace
+
+Messengers::Messengers(const void* chain) {
+  while (const auto* messenger = plan::find_in_chain<VkDebugUtilsMessengerCreateInfoEXT>(chain)) {
+    add(VK_NULL_HANDLE, *messenger);
+    chain = messenger->pNext;
+  }
+}
 
 void Messengers::add(VkDebugUtilsMessengerEXT handle,
                      const VkDebugUtilsMessengerCreateInfoEXT& info) {

@@ -15,6 +15,10 @@ namespace downshift::layer {
 // takes a lock that the loader already holds while it creates a device.
 class Messengers {
  public:
+  // Starts with those chained on a VkInstanceCreateInfo, which hear about the creation and nothing
+  // later. Their handle is null.
+  explicit Messengers(const void* chain);
+
   void add(VkDebugUtilsMessengerEXT handle, const VkDebugUtilsMessengerCreateInfoEXT& info);
   void remove(VkDebugUtilsMessengerEXT handle);
 

@@ -25,8 +25,7 @@ union NeverDestroyed {
 };
 
 // A plan is for one physical device, and cannot know how many a logical one joins.
-passes::Options options_for(const plan::Plan& plan, const VkDeviceCreateInfo& info) {
-  passes::Options options = plan.lowering;
+passes::Options options_for(passes::Options options, const VkDeviceCreateInfo& info) {
   if (const auto* group = plan::find_in_chain<VkDeviceGroupDeviceCreateInfo>(info.pNext)) {
     options.target.gpu_count = std::max(group->physicalDeviceCount, 1u);
   }
@@ -58,11 +57,16 @@ void log_plan(const plan::Plan& plan, const plan::Log& log) {
 
 }  // namespace
 
-Instance::Instance(const InstanceDispatch& next, plan::Settings settings, uint32_t api_version)
+Instance::Instance(const InstanceDispatch& next, plan::Settings settings,
+                   const VkInstanceCreateInfo& info)
     : next(next),
       settings(std::move(settings)),
-      api_version(api_version),
-      log(this->settings, messengers.listener()) {}
+      api_version(info.pApplicationInfo->apiVersion),
+      messengers(info.pNext),
+      log(this->settings, messengers.listener()),
+      workspace(this->settings, log) {
+  messengers.remove(VK_NULL_HANDLE);
+}
 
 const plan::Plan& Instance::plan_for(VkPhysicalDevice physical_device) {
   if (const plan::Plan* known = plans_.find(physical_device)) {
@@ -76,10 +80,12 @@ const plan::Plan& Instance::plan_for(VkPhysicalDevice physical_device) {
       .properties = next.vkGetPhysicalDeviceProperties,
       .properties2 = next.vkGetPhysicalDeviceProperties2,
   };
-  auto made = std::make_unique<const plan::Plan>(
+  auto made = std::make_unique<plan::Plan>(
       plan::make_plan(plan::probe(physical_device, queries, api_version), settings));
+  made->fingerprint = workspace.replacements.mixed_into(made->fingerprint);
   const plan::Plan& plan = plans_.insert(physical_device, std::move(made));
   log_plan(plan, log);
+  workspace.report.add(plan::record_of(plan));
   return plan;
 }
 
@@ -89,7 +95,8 @@ Device::Device(const DeviceDispatch& next, const Instance& instance, const plan:
       instance(instance),
       plan(plan),
       accepts_glsl(enables(info, VK_NV_GLSL_SHADER_EXTENSION_NAME)),
-      rewriter(options_for(plan, info), instance.settings.dump_dir, instance.log),
+      rewriter(options_for(plan.lowering, info), options_for(plan.exempt_lowering, info),
+               instance.workspace),
       draws(draw::is_asked_for(plan, info)
                 ? std::make_unique<draw::Emulation>(*this, physical_device, info)
                 : nullptr) {}

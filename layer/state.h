@@ -19,7 +19,7 @@ struct Emulation;
 }
 
 struct Instance {
-  Instance(const InstanceDispatch& next, plan::Settings settings, uint32_t api_version);
+  Instance(const InstanceDispatch& next, plan::Settings settings, const VkInstanceCreateInfo& info);
 
   // Made on first use, since physical devices also come from device groups.
   const plan::Plan& plan_for(VkPhysicalDevice physical_device);
@@ -29,6 +29,7 @@ struct Instance {
   const uint32_t api_version;  // As the driver was told.
   Messengers messengers;
   const plan::Log log;
+  const plan::Workspace workspace;
 
  private:
   SharedMap<VkPhysicalDevice, const plan::Plan> plans_;

@@ -1,7 +1,5 @@
 #include "layer/subgroup_requests.h"
 
-#include "passes/resize/sizing.h"
-
 namespace downshift::layer {
 namespace {
 
@@ -20,8 +18,7 @@ bool edit(const Device& device, Words code, Info& info, Bits bits, Scratch& scra
     return false;
   }
   const passes::Stage asked = stage_of(info);
-  const passes::Stage real = passes::resize::stage_for_driver(
-      code.empty() ? ir::Header() : ir::read_header(code), options, asked);
+  const passes::Stage real = device.rewriter.stage_for_driver(code, asked);
 
   const VkFlags old_flags = info.flags;
   info.flags &= ~(real.allows_varying_subgroup_size ? 0 : bits.allow_varying);

@@ -24,7 +24,7 @@ Json manifest_entry(const SettingRow& row) {
                 {"default", row.default_value}};
   switch (row.type) {
     case SettingType::list:
-      entry["type"] = "FLAGS";
+      entry["type"] = row.choices.empty() ? "LIST" : "FLAGS";
       entry["default"] = split(row.default_value, ",");
       break;
     case SettingType::choice:

@@ -16,6 +16,10 @@ std::string shader_hash(std::span<const uint32_t> words) {
   return text.data();
 }
 
+bool is_shader_hash(std::string_view text) {
+  return text.size() == 16 && text.find_first_not_of("0123456789abcdef") == std::string_view::npos;
+}
+
 Fingerprint Fingerprint::of(std::span<const std::byte> data) {
   return std::bit_cast<Fingerprint>(XXH3_128bits(data.data(), data.size()));
 }

@@ -5,11 +5,13 @@
 #include <cstdint>
 #include <span>
 #include <string>
+#include <string_view>
 
 namespace downshift::plan {
 
 // The name of a shader in messages and dumps: the 64-bit XXH3 of its bytes, in hexadecimal.
 std::string shader_hash(std::span<const uint32_t> words);
+bool is_shader_hash(std::string_view text);
 
 // A 128-bit hash, as wide as Vulkan's UUIDs.
 struct Fingerprint {

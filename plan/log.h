@@ -35,4 +35,20 @@ class Log {
   mutable std::atomic<bool> uses_file_;  // Otherwise stderr.
 };
 
+// For a fault that every shader would meet again.
+class WarningOnce {
+ public:
+  explicit WarningOnce(const Log& log) : log_(log) {}
+
+  void write(const std::string& message) const {
+    if (!has_warned_.test_and_set()) {
+      log_.write(LogLevel::warning, message);
+    }
+  }
+
+ private:
+  const Log& log_;
+  mutable std::atomic_flag has_warned_;
+};
+
 }  // namespace downshift::plan

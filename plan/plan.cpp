@@ -9,6 +9,7 @@
 #include "plan/fingerprint.h"
 #include "plan/profile/imitation.h"
 #include "plan/profile/shader_facts.h"
+#include "plan/selection.h"
 #include "plan/subgroup_size.h"
 
 namespace downshift::plan {
@@ -236,6 +237,9 @@ Plan make_plan(const DeviceDescription& driver, const Settings& settings) {
   }
   plan.lowering.enforced = rules_for(plan, settings);
   plan.fingerprint = fingerprint_of(plan.lowering);
+  if (has_selection(settings)) {
+    admit_exempt_shaders(plan, make_plan(driver, for_exempt_shaders(settings)), settings);
+  }
   return plan;
 }
 

@@ -38,9 +38,10 @@ struct Unmatched {
 // Every answer to a query, every edit to vkCreateDevice and every choice of pass comes from here.
 struct Plan {
   DeviceDescription driver;
-  DeviceDescription native;     // The driver, less `force_lower`.
-  DeviceDescription presented;  // Native, plus all that can be emulated exactly, less `hide`.
-  passes::Options lowering;     // Carries a shader from presented to native.
+  DeviceDescription native;         // The driver, less `force_lower` if that holds for all shaders.
+  DeviceDescription presented;      // Native, plus all that can be emulated exactly, less `hide`.
+  passes::Options lowering;         // Carries a shader from presented to native.
+  passes::Options exempt_lowering;  // Instead, for those that the settings do not select.
   std::vector<Prerequisite> prerequisites;  // Enabled on every device.
 
   // Tells code made under this plan from any other. Absent if no shader can be rewritten.

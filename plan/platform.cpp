@@ -1,6 +1,7 @@
 #include "plan/platform.h"
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -12,6 +13,7 @@
 #include <random>
 #include <string_view>
 #include <system_error>
+#include <tuple>
 
 namespace downshift::plan {
 namespace {
@@ -42,11 +44,7 @@ class Descriptor {
 };
 
 // Leaves the cause of a failure in errno.
-bool write_all(const std::string& path, int open_flags, std::span<const std::byte> contents) {
-  const Descriptor file(open(path.c_str(), O_WRONLY | O_CLOEXEC | open_flags, 0666));
-  if (!file.is_open()) {
-    return false;
-  }
+bool write_all(const Descriptor& file, std::span<const std::byte> contents) {
   while (!contents.empty()) {
     const ssize_t written = write(file.get(), contents.data(), contents.size());
     if (written >= 0) {
@@ -57,6 +55,26 @@ bool write_all(const std::string& path, int open_flags, std::span<const std::byt
   }
   return true;
 }
+
+bool write_all(const std::string& path, int open_flags, std::span<const std::byte> contents) {
+  const Descriptor file(open(path.c_str(), O_WRONLY | O_CLOEXEC | open_flags, 0666));
+  return file.is_open() && write_all(file, contents);
+}
+
+// Unlocks explicitly, because a process forked meanwhile would keep the lock through a close.
+class FileLock {
+ public:
+  explicit FileLock(const Descriptor& file) : file_(file) {
+    while (flock(file_.get(), LOCK_EX) != 0 && errno == EINTR) {
+    }
+  }
+  FileLock(const FileLock&) = delete;
+  FileLock& operator=(const FileLock&) = delete;
+  ~FileLock() { flock(file_.get(), LOCK_UN); }
+
+ private:
+  const Descriptor& file_;
+};
 
 }  // namespace
 
@@ -92,12 +110,30 @@ std::string absolute_path(const std::string& path) {
   return fs::weakly_canonical(fs::absolute(path));
 }
 
+std::string anchored_path(const std::string& path) {
+  std::error_code no_working_folder;
+  const fs::path anchored = fs::absolute(path, no_working_folder);
+  return no_working_folder ? path : anchored.string();
+}
+
 void create_folders(const std::string& path) {
   std::error_code error;
   fs::create_directories(path, error);
   if (error) {
     fail("create", path, error.value());
   }
+}
+
+std::vector<std::string> names_in_folder(const std::string& path) {
+  std::error_code error;
+  std::vector<std::string> names;
+  for (const fs::directory_entry& entry : fs::directory_iterator(path, error)) {
+    names.push_back(entry.path().filename());
+  }
+  if (error) {
+    fail("read", path, error.value());
+  }
+  return names;
 }
 
 std::vector<std::string> files_beside(const std::string& path) {
@@ -150,6 +186,32 @@ void write_file_atomically(const std::string& path, std::span<const std::byte> c
     unlink(temporary.c_str());
     fail("write", path, error);
   }
+}
+
+void append_line(const std::string& path, std::string_view line) {
+  const Descriptor file(open(path.c_str(), O_RDWR | O_APPEND | O_CREAT | O_CLOEXEC, 0666));
+  if (!file.is_open()) {
+    fail("write", path);
+  }
+  const FileLock lock(file);
+  // A writer that was killed may have left half a line, which must not swallow this one.
+  const off_t size = lseek(file.get(), 0, SEEK_END);
+  char last = '\n';
+  const bool is_torn = size > 0 && pread(file.get(), &last, 1, size - 1) == 1 && last != '\n';
+  const std::string text = (is_torn ? "\n" : "") + std::string(line) + "\n";
+  if (!write_all(file, std::as_bytes(std::span(text)))) {
+    const int error = errno;
+    std::ignore = ftruncate(file.get(), size);
+    fail("write", path, error);
+  }
+}
+
+int process_id() {
+  return getpid();
+}
+
+std::string name_of_program() {
+  return program_invocation_name;
 }
 
 std::string folder_of_executable() {

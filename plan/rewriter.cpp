@@ -1,29 +1,21 @@
 #include "plan/rewriter.h"
 
-#include <system_error>
+#include <chrono>
 #include <utility>
 
 #include "passes/ir/error.h"
-#include "passes/ir/tools.h"
-#include "plan/hash.h"
-#include "plan/platform.h"
+#include "passes/resize/sizing.h"
+#include "plan/selection.h"
+#include "plan/shader_summary.h"
 #include "plan/text.h"
 
 namespace downshift::plan {
 namespace {
 
-std::string listing_of(std::span<const uint32_t> words) {
-  try {
-    return ir::disassemble(words);
-  } catch (const ir::Error& error) {
-    return std::string("; This module cannot be disassembled: ") + error.what() + "\n";
-  }
-}
+using Words = std::span<const uint32_t>;
 
-std::string describe(std::span<const uint32_t> words, const passes::Stage* stage) {
-  const std::string shader = "shader " + shader_hash(words);
-  return stage ? shader + ", entry point '" + stage->entry_point + "'" : shader;
-}
+// Stands among the names of the passes.
+constexpr std::string_view replacement_pass = "replace_dir";
 
 std::span<const std::string> notes_of(const passes::Outcome& outcome) {
   if (const auto* lowered = std::get_if<passes::Lowered>(&outcome)) {
@@ -37,62 +29,137 @@ std::span<const std::string> notes_of(const passes::Outcome& outcome) {
 
 }  // namespace
 
-Rewriter::Rewriter(const passes::Options& options, std::string dump_dir, const Log& log)
-    : options_(options), dump_dir_(std::move(dump_dir)), log_(log) {}
+struct Rewriter::Job {
+  Words original;
+  const passes::Stage* stage;
+  std::string hash;
+  const passes::Options& options;
+  std::optional<Replacement> new_input;
+  std::optional<Replacement> new_output;
 
-passes::Outcome Rewriter::lower(std::span<const uint32_t> words) const {
-  if (!dump_dir_.empty()) {
-    dump(shader_hash(words) + ".original", words);
+  Words input() const { return new_input ? Words(new_input->words) : original; }
+
+  std::string replaced_by() const {
+    const std::optional<Replacement>& last = new_output ? new_output : new_input;
+    return last ? last->path : "";
   }
-  passes::Outcome outcome = passes::lower(words, options_);
-  report(words, nullptr, outcome);
-  return outcome;
+
+  std::string subject() const {
+    const std::string file = summarize(original).source_file;
+    return "shader " + hash + (file.empty() ? "" : " (" + file + ")") +
+           (stage ? ", entry point '" + stage->entry_point + "'" : "");
+  }
+};
+
+Rewriter::Rewriter(passes::Options selected, passes::Options exempt, const Workspace& workspace)
+    : selected_(std::move(selected)), exempt_(std::move(exempt)), workspace_(workspace) {}
+
+passes::Outcome Rewriter::lower(Words words) const {
+  return lower_and_tell(words, nullptr);
 }
 
-passes::Outcome Rewriter::lower(std::span<const uint32_t> words, const passes::Stage& stage) const {
-  passes::Outcome outcome = passes::lower(words, options_, stage);
-  report(words, &stage, outcome);
-  return outcome;
+passes::Outcome Rewriter::lower(Words words, const passes::Stage& stage) const {
+  return lower_and_tell(words, &stage);
 }
 
-void Rewriter::report(std::span<const uint32_t> original, const passes::Stage* stage,
-                      passes::Outcome& outcome) const {
+passes::Stage Rewriter::stage_for_driver(Words words, const passes::Stage& stage) const {
+  if (words.empty()) {
+    return passes::resize::stage_for_driver({}, selected_, stage);
+  }
+  const std::string hash = shader_hash(words);
+  const std::optional<Replacement> edit = workspace_.replacements.for_original(hash, words);
+  return passes::resize::stage_for_driver(ir::read_header(edit ? edit->words : words),
+                                          selects(workspace_.settings, hash) ? selected_ : exempt_,
+                                          stage);
+}
+
+passes::Outcome Rewriter::lower_and_tell(Words words, const passes::Stage* stage) const {
+  const auto& [settings, log, replacements, dump, report] = workspace_;
+  const std::string hash = shader_hash(words);
+  const bool is_selected = selects(settings, hash);
+  Job job{words, stage, hash, is_selected ? selected_ : exempt_};
+  if (dump.is_wanted()) {
+    dump.save(original_stem(hash), words, Dump::Existing::keep);
+  }
+
+  const auto start = std::chrono::steady_clock::now();
+  passes::Outcome outcome = lower_with_replacements(job);
+  const auto time = std::chrono::steady_clock::now() - start;
+
+  if (report.is_wanted()) {
+    ShaderRecord record = record_of(job.input(), job.options, stage, outcome);
+    record.hash = hash;
+    record.selected = is_selected;
+    record.replaced_by = job.replaced_by();
+    record.original_bytes = words.size_bytes();
+    record.microseconds = static_cast<uint64_t>(time / std::chrono::microseconds(1));
+    report.add(record);
+  }
+  const auto* lowered = std::get_if<passes::Lowered>(&outcome);
+  if (lowered && dump.is_wanted()) {
+    // A variant is named after the result, since an entry point's name may be any text. That also
+    // keeps the dump from overwriting an edit in `replace_dir`.
+    if (stage || replacements.has_files()) {
+      dump.save(lowered_stem(hash, shader_hash(lowered->words)), lowered->words,
+                Dump::Existing::keep);
+    } else {
+      dump.save(lowered_stem(hash), lowered->words, Dump::Existing::overwrite);
+    }
+  }
+  if (log.wants(LogLevel::info)) {
+    tell_log(job, outcome);
+  }
   if (auto* failure = std::get_if<passes::Failure>(&outcome)) {
-    failure->message = describe(original, stage) + ": " + failure->message;
-  } else if (const auto* lowered = std::get_if<passes::Lowered>(&outcome)) {
-    if (log_.wants(LogLevel::info)) {
-      log_.write(LogLevel::info,
-                 describe(original, stage) + ": rewritten by " + join(lowered->passes, ", "));
-    }
-    if (!dump_dir_.empty()) {
-      // The variant is named after the result, since an entry point's name may be any text.
-      const std::string variant = stage ? "." + shader_hash(lowered->words) : "";
-      dump(shader_hash(original) + variant + ".lowered", lowered->words);
-    }
-  } else if (log_.wants(LogLevel::debug)) {
-    const bool waits = std::holds_alternative<passes::NeedsStage>(outcome);
-    log_.write(LogLevel::debug, describe(original, stage) +
-                                    (waits ? ": to be lowered for each stage" : ": unchanged"));
+    failure->message = job.subject() + ": " + failure->message;
   }
-
-  if (log_.wants(LogLevel::info)) {
-    for (const std::string& note : notes_of(outcome)) {
-      log_.write(LogLevel::info, describe(original, stage) + ": " + note);
-    }
-  }
+  return outcome;
 }
 
-void Rewriter::dump(const std::string& stem, std::span<const uint32_t> words) const {
-  const std::string path = dump_dir_ + "/" + stem;
-  try {
-    create_folders(dump_dir_);
-    write_file_atomically(path + ".spv", std::as_bytes(words));
-    const std::string listing = listing_of(words);
-    write_file_atomically(path + ".spvasm", std::as_bytes(std::span(listing)));
-  } catch (const std::system_error& error) {
-    if (!has_warned_about_dump_.test_and_set()) {
-      log_.write(LogLevel::warning, std::string("dump_dir: ") + error.what());
-    }
+passes::Outcome Rewriter::lower_with_replacements(Job& job) const try {
+  const Replacements& replacements = workspace_.replacements;
+  job.new_input = replacements.for_original(job.hash, job.original);
+  passes::Outcome outcome = job.stage ? passes::lower(job.input(), job.options, *job.stage)
+                                      : passes::lower(job.input(), job.options);
+  if (auto* unchanged = std::get_if<passes::Unchanged>(&outcome); unchanged && job.new_input) {
+    outcome = passes::Lowered{job.new_input->words, {}, std::move(unchanged->notes)};
+  }
+  auto* lowered = std::get_if<passes::Lowered>(&outcome);
+  if (!lowered || !replacements.has_files()) {
+    return outcome;
+  }
+
+  job.new_output =
+      replacements.for_lowered(lowered_stem(job.hash, shader_hash(lowered->words)), lowered->words);
+  if (job.new_input) {
+    lowered->passes.insert(lowered->passes.begin(), replacement_pass);
+  } else if (!job.new_output && !job.stage) {
+    job.new_output = replacements.for_lowered(lowered_stem(job.hash), lowered->words);
+  }
+  if (job.new_output) {
+    lowered->words = job.new_output->words;
+    lowered->passes.push_back(replacement_pass);
+  }
+  return outcome;
+} catch (const ir::Error& error) {
+  return passes::Failure{error.what()};
+}
+
+void Rewriter::tell_log(const Job& job, const passes::Outcome& outcome) const {
+  const auto tell = [&](LogLevel level, const std::string& text) {
+    workspace_.log.write(level, job.subject() + ": " + text);
+  };
+  if (const std::string path = job.replaced_by(); !path.empty()) {
+    tell(LogLevel::info, "replaced by '" + path + "'");
+  }
+  if (const auto* lowered = std::get_if<passes::Lowered>(&outcome)) {
+    tell(LogLevel::info, "rewritten by " + join(lowered->passes, ", "));
+  } else if (std::holds_alternative<passes::NeedsStage>(outcome)) {
+    tell(LogLevel::debug, "to be lowered for each stage");
+  } else if (std::holds_alternative<passes::Unchanged>(outcome)) {
+    tell(LogLevel::debug, "unchanged");
+  }
+  for (const std::string& note : notes_of(outcome)) {
+    tell(LogLevel::info, note);
   }
 }
 

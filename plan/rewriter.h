@@ -1,34 +1,56 @@
 #pragma once
 
-#include <atomic>
 #include <cstdint>
 #include <span>
-#include <string>
 
 #include "passes/lower.h"
+#include "plan/dump.h"
 #include "plan/log.h"
+#include "plan/replacements.h"
+#include "plan/report/report_file.h"
 
 namespace downshift::plan {
 
-// Runs the passes on behalf of the layer or the command: logs what they did, carries out
-// `dump_dir`, and names the shader in a Failure. Holds no lock; safe to use from many threads.
+// What the settings ask to have read from disk or written to it. An instance's devices share one.
+struct Workspace {
+  Workspace(const Settings& settings, const Log& log)
+      : settings(settings),
+        log(log),
+        replacements(settings, log),
+        dump(settings, log),
+        report(settings, log) {}
+
+  const Settings& settings;
+  const Log& log;
+  const Replacements replacements;
+  const Dump dump;
+  const ReportFile report;
+};
+
+// Runs the passes on behalf of the layer or the command. It chooses each shader's options, carries
+// out `replace_dir`, tells the log, the dump and the report what happened, and names the shader in
+// a Failure. Holds no lock; safe to use from many threads.
 class Rewriter {
  public:
-  Rewriter(const passes::Options& options, std::string dump_dir, const Log& log);
+  Rewriter(passes::Options selected, passes::Options exempt, const Workspace& workspace);
 
   passes::Outcome lower(std::span<const uint32_t> words) const;
   // For words that the other overload answered with NeedsStage.
   passes::Outcome lower(std::span<const uint32_t> words, const passes::Stage& stage) const;
 
- private:
-  void report(std::span<const uint32_t> original, const passes::Stage* stage,
-              passes::Outcome& outcome) const;
-  void dump(const std::string& stem, std::span<const uint32_t> words) const;
+  // The stage as the driver must get it. `words` may be empty if they were lowered without it.
+  passes::Stage stage_for_driver(std::span<const uint32_t> words, const passes::Stage& stage) const;
 
-  passes::Options options_;
-  std::string dump_dir_;
-  const Log& log_;
-  mutable std::atomic_flag has_warned_about_dump_;
+ private:
+  struct Job;
+
+  passes::Outcome lower_and_tell(std::span<const uint32_t> words, const passes::Stage* stage) const;
+  passes::Outcome lower_with_replacements(Job& job) const;
+  void tell_log(const Job& job, const passes::Outcome& outcome) const;
+
+  passes::Options selected_;
+  passes::Options exempt_;
+  const Workspace& workspace_;
 };
 
 }  // namespace downshift::plan

@@ -11,16 +11,8 @@
 namespace downshift::plan {
 namespace {
 
-constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 constexpr size_t max_file_bytes = size_t{1} << 20;
 constexpr size_t nowhere = std::string_view::npos;
-
-std::string_view take_line(std::string_view& text) {
-  const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
-  text.remove_prefix(line.size());
-  text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<size_t>(text.size(), 1));
-  return line;
-}
 
 // Other layers keep their settings in the same file, so only near misses are taken for ours.
 bool is_meant_for_us(std::string_view key) {
@@ -91,14 +83,12 @@ Source from_file_text(std::string_view text, const std::string& path) {
   if (text.find('\0') != nowhere) {
     throw SettingError(path + ": this is not UTF-8 text; if it is UTF-16, save it again as UTF-8");
   }
-  if (text.starts_with(byte_order_mark)) {
-    text.remove_prefix(byte_order_mark.size());
-  }
 
   Source source;
   bool follows_our_setting = false;
-  for (size_t number = 1; !text.empty(); ++number) {
-    const std::string_view line = take_line(text);
+  size_t number = 0;
+  for (const std::string_view line : lines_of(text)) {
+    ++number;
     const size_t key_end = line.find_first_of("=#");
     const std::string_view key = trim(line.substr(0, key_end));
     const bool has_value = key_end != nowhere && line[key_end] == '=';

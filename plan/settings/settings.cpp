@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "plan/hash.h"
 #include "plan/profile/presets.h"
 #include "plan/text.h"
 
@@ -57,12 +58,27 @@ size_t find_choice(const SettingRow& row, std::string_view text) {
   return static_cast<size_t>(found - names.begin());
 }
 
+constexpr std::string_view list_separators = ",;: \t\r\n\"'";
+
 // One overload for each type that a member of Settings can have.
 template <typename Enum>
 void parse(const SettingRow& row, std::string_view text, EnumSet<Enum>& value) {
   value = {};
-  for (const std::string_view item : split(text, ",;: \t\r\n\"'")) {
+  for (const std::string_view item : split(text, list_separators)) {
     value.insert(static_cast<Enum>(find_choice(row, item)));
+  }
+}
+
+void parse(const SettingRow& row, std::string_view text, ShaderHashes& value) {
+  for (const std::string_view item : split(text, list_separators)) {
+    std::string hash = to_lower(trim(item));
+    hash.erase(0, hash.starts_with("0x") ? 2 : 0);
+    if (!is_shader_hash(hash)) {
+      throw SettingError("'" + std::string(item) + "' is not a valid value for " +
+                         std::string(row.name) +
+                         ". A hash is 16 hexadecimal digits, as in the log or a dump's file names");
+    }
+    value.insert(hash);
   }
 }
 
@@ -171,6 +187,24 @@ std::vector<SettingRow> settings_table() {
        .choices = {{"poison",
                     "Reads of absent lanes and of unwritten workgroup memory give 0xDEADBEEF"}},
        .assign = assign_to<&Settings::checks>},
+      {.name = "only_shaders",
+       .label = "Only shaders",
+       .description = "Apply force_lower, passes and checks only to the shaders with these hashes",
+       .type = SettingType::list,
+       .assign = assign_to<&Settings::only_shaders>},
+      {.name = "skip_shaders",
+       .label = "Skip shaders",
+       .description =
+           "Do not apply force_lower, passes and checks to the shaders with these hashes",
+       .type = SettingType::list,
+       .assign = assign_to<&Settings::skip_shaders>},
+      {.name = "resize_selected_only",
+       .label = "Resize selected shaders only",
+       .description = "Run the shaders that only_shaders and skip_shaders leave out at the "
+                      "driver's subgroup size, whatever size is presented",
+       .type = SettingType::boolean,
+       .default_value = "false",
+       .assign = assign_to<&Settings::resize_selected_only>},
       {.name = "validate",
        .label = "Validate SPIR-V",
        .description = "Run the SPIR-V validator on each shader, before and after rewriting",
@@ -194,6 +228,16 @@ std::vector<SettingRow> settings_table() {
        .description = "Save every shader in this folder, before and after rewriting",
        .type = SettingType::folder,
        .assign = assign_to<&Settings::dump_dir>},
+      {.name = "replace_dir",
+       .label = "Replacement folder",
+       .description = "Substitute the edited shaders in this folder, which are named as in a dump",
+       .type = SettingType::folder,
+       .assign = assign_to<&Settings::replace_dir>},
+      {.name = "report_file",
+       .label = "Report file",
+       .description = "Append a line of JSON to this file for each plan and each shader",
+       .type = SettingType::file,
+       .assign = assign_to<&Settings::report_file>},
   };
 }
 

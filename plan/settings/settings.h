@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <optional>
+#include <set>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -22,6 +23,9 @@ std::string_view name_of(LogLevel level);
 
 struct Profile;
 
+// As shader_hash() spells them.
+using ShaderHashes = std::set<std::string>;
+
 struct Settings {
   FeatureSet force_lower;
   FeatureSet hide;
@@ -31,10 +35,15 @@ struct Settings {
   std::string profile_name;
   std::shared_ptr<const Profile> loaded_profile;  // What those two name, once they are resolved.
   CheckSet checks;
+  ShaderHashes only_shaders;  // Empty for all.
+  ShaderHashes skip_shaders;
+  bool resize_selected_only = false;
   bool validate = false;
   LogLevel log_level = LogLevel::warning;
   std::string log_file;
   std::string dump_dir;
+  std::string replace_dir;
+  std::string report_file;
 
   friend bool operator==(const Settings&, const Settings&) = default;
 };
@@ -57,7 +66,7 @@ struct SettingRow {
   std::string_view label;
   std::string_view description;
   SettingType type;
-  std::vector<Choice> choices;     // Of a list or a choice.
+  std::vector<Choice> choices;     // Of a choice, or of a list that is not free text.
   std::string_view default_value;  // As a user would write it.
   // Stores the value that `text` spells, or throws SettingError.
   void (*assign)(Settings& settings, const SettingRow& row, std::string_view text);

@@ -2,7 +2,9 @@
 
 #include <gmock/gmock.h>
 
+#include "plan/hash.h"
 #include "tests/layer/mock/shaders.h"
+#include "tests/support/files.h"
 
 namespace downshift::test::mock {
 namespace {
@@ -43,6 +45,21 @@ TEST_F(StoredCode, ModuleIdentifiers) {
   EXPECT_EQ(create_from(other, identifier), VK_PIPELINE_COMPILE_REQUIRED);
   // As a run without the layer would have stored it.
   EXPECT_EQ(create_from(first, *driver.cache.begin()), VK_PIPELINE_COMPILE_REQUIRED);
+}
+
+TEST_F(StoredCode, ModuleIdentifiersFollowEachEditOfAReplacement) {
+  const TemporaryFolder folder;
+  const auto file = folder.path() / (plan::shader_hash(words) + ".spv");
+  write_words(file, shader_storing("1"));
+  Session before{driver, {{"replace_dir", folder.path()}}};
+  Session unedited{driver, {{"replace_dir", folder.path()}}};
+  write_words(file, shader_storing("2"));
+  Session after{driver, {{"replace_dir", folder.path()}}};
+
+  const Bytes identifier = identify(before, words);
+  EXPECT_EQ(create_from(unedited, identifier), VK_SUCCESS);
+  EXPECT_EQ(create_from(after, identifier), VK_PIPELINE_COMPILE_REQUIRED);
+  EXPECT_EQ(create_from(before, identify(first, words)), VK_PIPELINE_COMPILE_REQUIRED);
 }
 
 TEST_F(StoredCode, IdentifiersOfKeptCodeDifferAndAlwaysMiss) {

@@ -1,0 +1,64 @@
+#include <array>
+
+#include "plan/report/records.h"
+
+namespace downshift::plan {
+namespace {
+
+std::string api_version_of(const DeviceDescription& device) {
+  const uint32_t version = device.api_version();
+  return std::to_string(VK_API_VERSION_MAJOR(version)) + "." +
+         std::to_string(VK_API_VERSION_MINOR(version)) + "." +
+         std::to_string(VK_API_VERSION_PATCH(version));
+}
+
+std::vector<std::string> subgroup_stages_of(const DeviceDescription& device) {
+  // By bit of VkShaderStageFlagBits.
+  constexpr auto names = std::to_array<std::string_view>(
+      {"vertex", "tessellation_control", "tessellation_evaluation", "geometry", "fragment",
+       "compute", "task", "mesh", "ray_generation", "any_hit", "closest_hit", "miss",
+       "intersection", "callable"});
+  std::vector<std::string> stages;
+  for (size_t bit = 0; bit < names.size(); ++bit) {
+    if (device.has({facts::subgroup_stages, 1u << bit})) {
+      stages.emplace_back(names.at(bit));
+    }
+  }
+  return stages;
+}
+
+}  // namespace
+
+DeviceRecord record_of(const Plan& plan) {
+  const DeviceDescription& presented = plan.presented;
+  const passes::SizeRange sizes = plan.presented_subgroup_sizes();
+  DeviceRecord record = {
+      .name = presented.name(),
+      .api_version = api_version_of(presented),
+      .profile = plan.profile,
+      .subgroup_size = presented.get(facts::subgroup_size),
+      .min_subgroup_size = sizes.min,
+      .max_subgroup_size = sizes.max,
+      .driver_subgroup_size = plan.driver.get(facts::subgroup_size),
+      .subgroup_stages = subgroup_stages_of(presented),
+      .max_workgroup_memory = presented.get(facts::max_workgroup_memory),
+  };
+  for (const FeatureStatus& status : plan.features) {
+    record.features.push_back({std::string(name_of(status.feature)),
+                               std::string(name_of(status.support)), status.reason});
+  }
+  for (const Withheld& withheld : plan.withheld) {
+    record.also_hidden.push_back({std::string(withheld.name), withheld.reason});
+  }
+  for (const Unmatched& unmatched : plan.unmatched) {
+    record.unmatched.push_back({unmatched.name, unmatched.reason});
+  }
+  for (const OptInPass& pass : opt_in_passes) {
+    if (plan.lowering.opt_in.contains(pass.pass)) {
+      record.passes.emplace_back(pass.name);
+    }
+  }
+  return record;
+}
+
+}  // namespace downshift::plan

@@ -1,0 +1,26 @@
+#include "plan/report/report_file.h"
+
+#include <system_error>
+
+#include "plan/platform.h"
+
+namespace downshift::plan {
+
+// The path is fixed now, because the application may change its working folder.
+ReportFile::ReportFile(const Settings& settings, const Log& log)
+    : path_(anchored_path(settings.report_file)), warning_(log) {
+  if (is_wanted()) {
+    add(InstanceRecord{DOWNSHIFT_VERSION, name_of_program(), anchored_path(settings.dump_dir)});
+  }
+}
+
+void ReportFile::add_line(const std::string& line) const {
+  try {
+    create_folders(path_.substr(0, path_.rfind('/') + 1));
+    append_line(path_, line);
+  } catch (const std::system_error& error) {
+    warning_.write(std::string("report_file: ") + error.what());
+  }
+}
+
+}  // namespace downshift::plan

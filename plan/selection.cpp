@@ -1,0 +1,52 @@
+#include "plan/selection.h"
+
+#include <span>
+
+namespace downshift::plan {
+
+bool has_selection(const Settings& settings) {
+  return !settings.only_shaders.empty() || !settings.skip_shaders.empty();
+}
+
+bool selects(const Settings& settings, const std::string& hash) {
+  return (settings.only_shaders.empty() || settings.only_shaders.contains(hash)) &&
+         !settings.skip_shaders.contains(hash);
+}
+
+Settings for_exempt_shaders(Settings settings) {
+  settings.force_lower = {};
+  settings.passes = {};
+  settings.checks = {};
+  settings.only_shaders = {};
+  settings.skip_shaders = {};
+  return settings;
+}
+
+void admit_exempt_shaders(Plan& plan, const Plan& exempt, const Settings& settings) {
+  // They use the driver's own features, which must therefore reach vkCreateDevice.
+  plan.native = exempt.native;
+  plan.prerequisites.insert(plan.prerequisites.end(), exempt.prerequisites.begin(),
+                            exempt.prerequisites.end());
+  // The rest of the options describe the presented device, which is the same for all shaders.
+  plan.exempt_lowering = plan.lowering;
+  plan.exempt_lowering.target = exempt.lowering.target;
+  plan.exempt_lowering.opt_in = exempt.lowering.opt_in;
+  plan.exempt_lowering.checks = exempt.lowering.checks;
+  if (settings.resize_selected_only && exempt.lowering.subgroup_size) {
+    // Not reset, or the passes would believe a required size that the driver is never told of.
+    plan.exempt_lowering.subgroup_size = exempt.lowering.target.subgroup_size;
+  }
+
+  if (plan.fingerprint) {
+    std::string choice = settings.resize_selected_only ? "resize" : "";
+    for (const ShaderHashes* hashes : {&settings.only_shaders, &settings.skip_shaders}) {
+      for (const std::string& hash : *hashes) {
+        choice += hash;
+      }
+      choice += ";";
+    }
+    plan.fingerprint = plan.fingerprint->extended(std::as_bytes(std::span(choice)));
+  }
+}
+
+}  // namespace downshift::plan

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+
+#include "plan/plan.h"
+
+// `only_shaders` and `skip_shaders`. A shader that they leave out is exempt from the rewriting that
+// the user asked for, and still gets what the driver cannot run it without.
+namespace downshift::plan {
+
+bool has_selection(const Settings& settings);
+bool selects(const Settings& settings, const std::string& hash);
+
+// The settings that exempt shaders are planned with.
+Settings for_exempt_shaders(Settings settings);
+
+// Makes room in `plan` for the shaders that are lowered under `exempt` instead.
+void admit_exempt_shaders(Plan& plan, const Plan& exempt, const Settings& settings);
+
+}  // namespace downshift::plan
