@@ -31,4 +31,31 @@ struct LowerRequest {
 
 void lower(const plan::Source& options, const LowerRequest& request);
 
+// A program to run many times, and how to tell two runs apart.
+struct Experiment {
+  Program program;
+  std::vector<std::string> compare;  // Files that stand in for the standard output.
+  double timeout = 300;              // Seconds for each run.
+  std::string downshift;             // This command, as the user would type it.
+};
+
+enum class Finding { nothing, difference };
+
+struct SweepRequest {
+  std::vector<std::string> sizes;
+  std::vector<std::string> profiles;
+};
+
+Finding sweep(const plan::Source& options, const Experiment& experiment,
+              const SweepRequest& request);
+Finding bisect(const plan::Source& options, const Experiment& experiment);
+
+struct ReportRequest {
+  std::string input;
+  std::string output;
+  std::string dump_dir;  // Empty for the folders that the report names.
+};
+
+void report(const ReportRequest& request);
+
 }  // namespace downshift::cli

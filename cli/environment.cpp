@@ -1,10 +1,30 @@
 #include "cli/environment.h"
 
+#include <algorithm>
 #include <array>
+#include <stdexcept>
 
 #include "plan/text.h"
 
 namespace downshift::cli {
+namespace {
+
+std::string find_manifest_folder() {
+  std::string folder =
+      plan::absolute_path(plan::folder_of_executable() + "/" DOWNSHIFT_MANIFEST_DIR);
+  const std::string manifest = folder + "/" DOWNSHIFT_MANIFEST_NAME;
+  if (!plan::path_exists(manifest)) {
+    throw std::runtime_error("the layer is not installed beside this command: " + manifest +
+                             " does not exist");
+  }
+  if (folder.find(plan::path_list_separator) != std::string::npos) {
+    throw std::runtime_error("the Vulkan loader cannot search " + folder + ", because of the '" +
+                             std::string(plan::path_list_separator) + "' in its name");
+  }
+  return folder;
+}
+
+}  // namespace
 
 plan::Resolved settings_of_layer(const plan::Source& options,
                                  const plan::Environment& environment) {
@@ -20,8 +40,34 @@ std::vector<std::string_view> entries_of(const plan::Environment& environment,
   return plan::split(environment.at(variable), plan::path_list_separator);
 }
 
-void set_entries(const std::string& variable, std::span<const std::string_view> entries) {
-  plan::set_environment_variable(variable, plan::join(entries, plan::path_list_separator));
+plan::Environment variables_for_layer(const plan::Source& options,
+                                      const plan::Environment& environment) {
+  plan::Environment variables;
+
+  // Where VK_LAYER_PATH is set, the loader looks nowhere else.
+  const std::string search_path =
+      environment.contains("VK_LAYER_PATH") ? "VK_LAYER_PATH" : "VK_ADD_LAYER_PATH";
+  const std::string folder = find_manifest_folder();
+  std::vector<std::string_view> folders = entries_of(environment, search_path);
+  std::erase(folders, folder);
+  folders.insert(folders.begin(), folder);
+  variables[search_path] = plan::join(folders, plan::path_list_separator);
+
+  // Last is nearest the driver, so the user's layers see the device that the program sees.
+  std::vector<std::string_view> layers = entries_of(environment, "VK_INSTANCE_LAYERS");
+  if (std::ranges::count(layers, plan::layer_name) == 0) {
+    layers.push_back(plan::layer_name);
+  }
+  variables["VK_INSTANCE_LAYERS"] = plan::join(layers, plan::path_list_separator);
+
+  const std::vector<plan::SettingRow> table = plan::settings_table();
+  for (const auto& [name, value, origin] : options.assignments) {
+    // The program may change its working folder before it starts Vulkan.
+    const bool is_path =
+        !value.empty() && std::ranges::find(table, name, &plan::SettingRow::name)->is_path(value);
+    variables[plan::environment_variable_for(name)] = is_path ? plan::anchored_path(value) : value;
+  }
+  return variables;
 }
 
 }  // namespace downshift::cli

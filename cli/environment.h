@@ -1,6 +1,5 @@
 #pragma once
 
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,6 +15,9 @@ plan::Resolved settings_of_layer(const plan::Source& options, const plan::Enviro
 // For variables that hold a list of paths or layers.
 std::vector<std::string_view> entries_of(const plan::Environment& environment,
                                          const std::string& variable);
-void set_entries(const std::string& variable, std::span<const std::string_view> entries);
+
+// The variables to set so that a program gets the layer, with these options.
+plan::Environment variables_for_layer(const plan::Source& options,
+                                      const plan::Environment& environment);
 
 }  // namespace downshift::cli

@@ -5,6 +5,7 @@
 #include <iostream>
 
 #include "cli/commands.h"
+#include "cli/wording.h"
 #include "plan/text.h"
 
 namespace downshift::cli {
@@ -12,9 +13,12 @@ namespace {
 
 enum ExitStatus { success = 0, failure = 1, misuse = 2 };
 
+ExitStatus status_for(Finding finding) {
+  return finding == Finding::nothing ? success : failure;
+}
+
 void add_setting(CLI::App& command, const plan::SettingRow& row, plan::Source& options) {
-  std::string flag = "--" + std::string(row.name);
-  std::ranges::replace(flag, '_', '-');
+  const std::string flag = flag_for(row.name);
   const auto store = [&options, flag, name = std::string(row.name)](const CLI::results_t& values) {
     const std::vector<std::string_view> items(values.begin(), values.end());
     if (const std::string value = plan::join(items, ","); !value.empty()) {
@@ -30,7 +34,7 @@ void add_setting(CLI::App& command, const plan::SettingRow& row, plan::Source& o
   CLI::Option* option = command.add_option(flag, store, help)->group("SETTINGS");
   switch (row.type) {
     case plan::SettingType::list:
-      option->type_name("NAME,...")->take_all();
+      option->type_name(row.choices.empty() ? "HASH,..." : "NAME,...")->take_all();
       break;
     case plan::SettingType::choice:
     case plan::SettingType::text:
@@ -59,12 +63,16 @@ class CommandLine {
     add_run();
     add_info();
     add_lower();
+    add_sweep();
+    add_bisect();
+    add_report();
     app_.add_subcommand("presets", "List the devices that --profile knows by name")
         ->callback(presets);
   }
 
   ExitStatus execute(std::span<char*> arguments) {
     try {
+      experiment_.downshift = arguments.front();
       arguments = take_program(arguments);
       app_.parse(static_cast<int>(arguments.size()), arguments.data());
       if (app_.get_subcommands().empty()) {
@@ -101,8 +109,8 @@ class CommandLine {
       return arguments;
     }
     const auto separator = std::ranges::find(arguments, std::string_view("--"));
-    program_.assign(separator + (separator == arguments.end() ? 0 : 1), arguments.end());
-    if (program_.empty()) {
+    experiment_.program.assign(separator + (separator == arguments.end() ? 0 : 1), arguments.end());
+    if (experiment_.program.empty()) {
       (*command)->allow_extras()->callback([name = (*command)->get_name()] {
         throw CLI::RequiredError("A program after --, as in `downshift " + name + " -- vkcube`,");
       });
@@ -112,7 +120,7 @@ class CommandLine {
 
   void add_run() {
     add_with_program("run", "Run a program with the layer enabled").callback([this] {
-      run(settings_, program_);
+      run(settings_, experiment_.program);
     });
   }
 
@@ -139,13 +147,60 @@ class CommandLine {
     command.callback([this] { lower(settings_, lower_); });
   }
 
+  CLI::App& add_experiment(const std::string& name, const std::string& description) {
+    CLI::App& command = add_with_program(name, description);
+    command
+        .add_option("--compare", experiment_.compare,
+                    "Compare these files that the program writes, instead of its standard output")
+        ->type_name("FILE");
+    command.add_option("--timeout", experiment_.timeout, "Stop each run after this long")
+        ->type_name("SECONDS")
+        ->check(CLI::Range(0.001, 1e9).description(""))
+        ->capture_default_str();
+    return command;
+  }
+
+  void add_sweep() {
+    CLI::App& command =
+        add_experiment("sweep", "Run a program at each subgroup size, and compare the outcomes");
+    command.add_option("--sizes", sweep_.sizes, "The subgroup sizes to try, instead of 1 to 128")
+        ->type_name("LANES")
+        ->delimiter(',');
+    command.add_option("--profiles", sweep_.profiles, "Presets or Vulkan Profiles files to try")
+        ->type_name("PROFILE")
+        ->delimiter(',');
+    command.footer("Exits with 0 if all runs agree, and with 1 if not.");
+    command.callback([this] { status_ = status_for(sweep(settings_, experiment_, sweep_)); });
+  }
+
+  void add_bisect() {
+    add_experiment("bisect", "Find the shader, and the feature or pass, that changes the outcome")
+        .footer("Exits with 0 if the settings make no difference, and with 1 if they do.")
+        ->callback([this] { status_ = status_for(bisect(settings_, experiment_)); });
+  }
+
+  void add_report() {
+    CLI::App& command = *app_.add_subcommand("report", "Make an HTML page of a report file");
+    command.add_option("input,--report-file", report_.input, "What report_file recorded")
+        ->type_name("FILE")
+        ->required();
+    command.add_option("-o,--output", report_.output, "The page to write")
+        ->type_name("FILE")
+        ->required();
+    command.add_option("--dump-dir", report_.dump_dir, "The dump, if it has moved since the run")
+        ->type_name("PATH");
+    command.callback([this] { report(report_); });
+  }
+
   CLI::App app_{"Runs Vulkan shaders that need what the device lacks.", "downshift"};
   std::vector<CLI::App*> commands_with_program_;
   ExitStatus status_ = success;
 
   plan::Source settings_;
-  Program program_;
+  Experiment experiment_;
   LowerRequest lower_;
+  SweepRequest sweep_;
+  ReportRequest report_;
 };
 
 }  // namespace

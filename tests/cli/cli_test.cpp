@@ -4,10 +4,10 @@
 
 #include "passes/ir/tools.h"
 #include "samples/runtime/glsl.h"
+#include "tests/cli/command.h"
 #include "tests/support/dumps.h"
 #include "tests/support/environment.h"
 #include "tests/support/features.h"
-#include "tests/support/process.h"
 
 namespace downshift::test {
 namespace {
@@ -18,11 +18,6 @@ using testing::ContainsRegex;
 using testing::HasSubstr;
 using testing::Not;
 
-Finished downshift(std::vector<std::string> arguments, const Variables& variables = {}) {
-  arguments.insert(arguments.begin(), DOWNSHIFT_COMMAND);
-  return run_program(arguments, variables);
-}
-
 TEST(Command, ExitsWithTwoOnMisuse) {
   for (const std::vector<std::string>& arguments :
        std::vector<std::vector<std::string>>{{},
@@ -32,6 +27,15 @@ TEST(Command, ExitsWithTwoOnMisuse) {
                                              {"run", "--hdie=subgroup_vote", "--", "true"},
                                              {"run", "--hide=nothing", "--", "true"},
                                              {"info", "--validate=maybe"},
+                                             {"sweep", "true"},
+                                             {"sweep", "--sizes=3", "--", "true"},
+                                             {"sweep", "--profiles=absent", "--", "true"},
+                                             {"sweep", "--subgroup-size=4", "--", "true"},
+                                             {"sweep", "--timeout=0", "--", "true"},
+                                             {"sweep", "--compare=.", "--", "true"},
+                                             {"bisect"},
+                                             {"bisect", "--only-shaders=main", "--", "true"},
+                                             {"report", "report.jsonl"},
                                              {"lower", "in.spv"}}) {
     const Finished finished = downshift(arguments);
     EXPECT_EQ(finished.status, 2) << testing::PrintToString(arguments);
@@ -143,6 +147,18 @@ TEST_F(Lower, ValidatesUnlessToldNotTo) {
   EXPECT_EQ(lower().status, 1);
   EXPECT_FALSE(fs::exists(out));
   EXPECT_EQ(lower({"--validate=false"}).status, 0);
+}
+
+TEST_F(Lower, LowersForTheOnlyEntryPointWithItsDefaults) {
+  write_words(in, runtime::compile_glsl(VK_SHADER_STAGE_COMPUTE_BIT, R"(#version 450
+      #extension GL_KHR_shader_subgroup_arithmetic : require
+      layout(local_size_x = 128, local_size_x_id = 0) in;
+      layout(binding = 0) buffer Data { uint word; };
+      void main() { word = subgroupAdd(word); })"));
+  const Finished finished = lower({"--subgroup-size=64"});
+  ASSERT_EQ(finished.status, 0) << finished.err;
+  EXPECT_THAT(ir::disassemble(read_words(out)), HasSubstr("LocalSize 64 1 1"));
+  EXPECT_THAT(finished.err, HasSubstr("fixed at their defaults"));
 }
 
 TEST_F(Lower, ChoosesAmongEntryPoints) {

@@ -1,0 +1,199 @@
+// `downshift sweep`: runs a program as on several devices, and compares the outcomes.
+
+#include <algorithm>
+#include <iostream>
+#include <set>
+
+#include "cli/environment.h"
+#include "cli/trials.h"
+#include "cli/wording.h"
+#include "plan/text.h"
+
+namespace downshift::cli {
+namespace {
+
+struct Variant {
+  std::string label;
+  plan::Source options;
+};
+
+// Runs that agree with each other.
+using Group = std::vector<const Trial*>;
+
+void refuse_both(const plan::Source& options, const std::string& setting, const char* instead) {
+  if (std::ranges::count(options.assignments, setting, &plan::Assignment::name) != 0) {
+    throw plan::SettingError("sweep varies " + flag_for(setting) + " itself; list it in " +
+                             instead);
+  }
+}
+
+// All are checked here, so that a slip in the last does not wait for the runs before it.
+std::vector<Variant> variants_for(const plan::Source& options, SweepRequest request) {
+  if (request.sizes.empty() && request.profiles.empty()) {
+    request.sizes = {"1", "2", "4", "8", "16", "32", "64", "128"};
+  }
+  const plan::Environment environment = plan::read_environment();
+  const plan::Settings common = settings_of_layer(options, environment).settings;
+  std::vector<Variant> variants;
+  const auto add = [&](const std::string& setting, const std::string& value, const char* flag) {
+    refuse_both(options, setting, flag);
+    plan::Source own = with(options, setting, value);
+    own.assignments.back().origin = flag;
+    variants.push_back({value, own});
+    return settings_of_layer(own, environment).settings;
+  };
+  for (const std::string& size : request.sizes) {
+    const std::optional<uint32_t> lanes = add("subgroup_size", size, "--sizes").subgroup_size;
+    variants.back().label = lanes ? count_of(*lanes, "lane") : "the driver's size";
+  }
+  for (const std::string& profile : request.profiles) {
+    add("profile", profile, "--profiles");
+  }
+
+  // Otherwise each run would overwrite the lowered shaders of the one before.
+  for (size_t i = 0; i < variants.size() && !common.dump_dir.empty(); ++i) {
+    variants[i].options =
+        with(variants[i].options, "dump_dir", common.dump_dir + "/run" + std::to_string(i + 1));
+  }
+  return variants;
+}
+
+// The first is the likeliest to be right: it succeeded, and has the most runs.
+std::vector<Group> groups_of(const std::vector<Trial>& trials) {
+  std::vector<Group> groups;
+  for (const Trial& trial : trials) {
+    const auto group = std::ranges::find_if(
+        groups, [&](const Group& known) { return known.front()->agrees_with(trial); });
+    (group == groups.end() ? groups.emplace_back() : *group).push_back(&trial);
+  }
+  std::ranges::stable_sort(groups, std::greater(), [](const Group& group) {
+    return std::pair(group.front()->ending == Ending{}, group.size());
+  });
+  return groups;
+}
+
+std::string letter_for(size_t group) {
+  constexpr size_t letters = 26;
+  return (group < letters ? "" : letter_for(group / letters - 1)) +
+         static_cast<char>('A' + group % letters);
+}
+
+void print_runs(const std::vector<Trial>& trials, const std::vector<Group>& groups) {
+  std::vector<std::vector<std::string>> rows = {{"Run", "Outcome", "Ending", "Time"}};
+  for (const Trial& trial : trials) {
+    const auto group = std::ranges::find_if(
+        groups, [&](const Group& known) { return known.front()->agrees_with(trial); });
+    rows.push_back({trial.label, letter_for(static_cast<size_t>(group - groups.begin())),
+                    trial.ending.text(), seconds_text(trial.seconds)});
+  }
+  std::cout << as_table(rows) << '\n';
+}
+
+void print_shaders(const std::vector<Trial>& trials) {
+  std::vector<std::vector<std::string>> rows;
+  std::set<std::string> seen;
+  for (const Trial& trial : trials) {
+    for (const plan::ShaderRecord& shader : trial.report.shaders) {
+      if (seen.insert(shader.hash).second && shader.uses_subgroups) {
+        rows.push_back({shader.hash, title_of(shader), plan::join(shader.needs, ", ")});
+      }
+    }
+  }
+  if (seen.empty()) {
+    std::cout << "The program created no shader.\n\n";
+  } else {
+    std::cout << "Shaders that use subgroups: " << rows.size() << " of " << seen.size() << '\n'
+              << as_table(rows) << '\n';
+  }
+}
+
+std::string labels_of(const Group& group) {
+  std::vector<std::string> labels;
+  for (const Trial* trial : group) {
+    labels.push_back(printable(trial->label));
+  }
+  return plan::join(labels, ", ");
+}
+
+// Runs can agree because none of them did anything.
+Finding explain_agreement(const std::vector<Trial>& trials) {
+  const Trial& first = trials.front();
+  if (first.ending.kind == Ending::Kind::timed_out) {
+    std::cout << "Every run timed out, so nothing was compared. Try a longer --timeout.\n";
+    return Finding::difference;
+  }
+  for (const Output& output : first.outputs) {
+    if (!output.digest) {
+      std::cout << "No run wrote " << printable(output.name) << ", so it was not compared.\n"
+                << last_errors_of(first);
+      return Finding::difference;
+    }
+  }
+  std::cout << "All " << count_of(trials.size(), "run") << " agree.\n";
+  if (first.ending != Ending{}) {
+    std::cout << "Each ended with " << first.ending.text() << ".\n" << last_errors_of(first);
+  } else if (first.outputs.front().beginning.empty()) {
+    std::cout << "But " << printable(first.outputs.front().name)
+              << " was empty. If the results are in files, name them with --compare.\n";
+  }
+  return Finding::nothing;
+}
+
+// The dissenter nearest to a run of the first group differs from it for the fewest reasons.
+std::pair<const Trial*, const Trial*> closest_disagreement(const std::vector<Trial>& trials,
+                                                           const Group& majority) {
+  const auto is_majority = [&](const Trial& trial) { return trial.agrees_with(*majority.front()); };
+  const auto left = std::ranges::adjacent_find(trials, std::not_equal_to(), is_majority);
+  const auto right = left + 1;
+  return is_majority(*left) ? std::pair(&*left, &*right) : std::pair(&*right, &*left);
+}
+
+void explain_difference(const Trials& runner, const std::vector<Trial>& trials,
+                        const std::vector<Group>& groups) {
+  const auto [reference, dissenter] = closest_disagreement(trials, groups.front());
+  const Trial again = runner.run(reference->label + " again", reference->options);
+  if (!again.agrees_with(*reference)) {
+    std::cout << unrepeatable_message(*reference, again);
+    return;
+  }
+  const bool repeats =
+      runner.run(dissenter->label + " again", dissenter->options).agrees_with(*dissenter);
+
+  std::cout << "The runs disagree. Outcome A came from " << labels_of(groups.front()) << ".\n"
+            << difference_between(*reference, *dissenter);
+  if (!repeats) {
+    std::cout << "With " << printable(dissenter->label)
+              << " the program also differs from itself, as it would with a data race.\n";
+  }
+  std::cout << "\nTo see both:\n  " << runner.run_command(reference->options) << "\n  "
+            << runner.run_command(dissenter->options) << '\n';
+}
+
+}  // namespace
+
+Finding sweep(const plan::Source& options, const Experiment& experiment,
+              const SweepRequest& request) {
+  const std::vector<Variant> variants = variants_for(options, request);
+  const Trials runner(experiment);
+  std::vector<Trial> trials;
+  for (const Variant& variant : variants) {
+    std::cerr << '[' << trials.size() + 1 << '/' << variants.size() << "] ";
+    const Trial& trial = trials.emplace_back(runner.run(variant.label, variant.options));
+    if (trials.size() == 1 && !trial.loaded_layer()) {
+      std::cout << never_loaded_message(trial);
+      return Finding::difference;
+    }
+  }
+
+  const std::vector<Group> groups = groups_of(trials);
+  std::cerr << '\n';
+  print_runs(trials, groups);
+  print_shaders(trials);
+  if (groups.size() == 1) {
+    return explain_agreement(trials);
+  }
+  explain_difference(runner, trials, groups);
+  return Finding::difference;
+}
+
+}  // namespace downshift::cli

@@ -1,0 +1,151 @@
+#include "cli/trials.h"
+
+#include <iostream>
+#include <list>
+
+#include "cli/environment.h"
+#include "cli/wording.h"
+#include "plan/text.h"
+
+namespace downshift::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+Output read_output(const std::string& name, const fs::path& file) {
+  constexpr size_t enough = 1 << 20;
+  const std::string contents = plan::read_file(file);
+  return {name, plan::Fingerprint::of(std::as_bytes(std::span(contents))),
+          contents.substr(0, enough)};
+}
+
+// A file that the program is expected to write. It may also be one that it reads.
+class ComparedFile {
+ public:
+  ComparedFile(std::string path, fs::path backup)
+      : path_(std::move(path)), backup_(std::move(backup)) {
+    if (fs::exists(path_)) {
+      fs::copy_file(path_, backup_, fs::copy_options::overwrite_existing);
+      time_before_ = fs::last_write_time(path_);
+    }
+  }
+  ComparedFile(const ComparedFile&) = delete;
+  ComparedFile& operator=(const ComparedFile&) = delete;
+
+  ~ComparedFile() {
+    std::error_code error;
+    if (!time_before_) {
+      fs::remove(fs::weakly_canonical(path_, error), error);  // A link to it stays.
+    } else if (fs::last_write_time(path_, error) != *time_before_ &&
+               fs::copy_file(backup_, path_, fs::copy_options::overwrite_existing, error)) {
+      fs::last_write_time(path_, *time_before_, error);
+    }
+    if (error) {
+      std::cerr << "downshift: warning: cannot put back '" << path_ << "': " << error.message()
+                << '\n';
+    }
+  }
+
+  Output output() const {
+    const bool is_new = fs::exists(path_) && fs::last_write_time(path_) != time_before_;
+    return is_new ? read_output(path_, path_) : Output{path_};
+  }
+
+ private:
+  std::string path_;
+  fs::path backup_;
+  std::optional<fs::file_time_type> time_before_;  // Absent if there was no file.
+};
+
+void tell_ending(const Trial& trial) {
+  std::cerr << trial.ending.text() << ", " << seconds_text(trial.seconds) << '\n';
+  for (const std::string_view line : plan::lines_of(trial.errors)) {
+    if (line.starts_with("downshift: ")) {
+      std::cerr << "  " << printable(line) << '\n';
+    }
+  }
+}
+
+}  // namespace
+
+Trials::Trials(Experiment experiment) : experiment_(std::move(experiment)) {
+  for (const std::string& file : experiment_.compare) {
+    if (file.empty() || (fs::exists(file) && !fs::is_regular_file(file))) {
+      throw plan::SettingError("--compare: '" + file + "' is not a regular file");
+    }
+  }
+}
+
+Trial Trials::run(const std::string& label, const plan::Source& options) const {
+  const plan::Environment environment = plan::read_environment();
+  const std::string users_report = settings_of_layer(options, environment).settings.report_file;
+  const fs::path report_file = scratch_ / "report";
+  plan::write_file_atomically(report_file, {});
+  const plan::Environment variables =
+      variables_for_layer(with(options, "report_file", report_file), environment);
+
+  std::list<ComparedFile> files;
+  for (const std::string& file : experiment_.compare) {
+    files.emplace_back(file, scratch_ / std::to_string(files.size()));
+  }
+
+  std::cerr << printable(label) << " ... " << std::flush;
+  Trial trial{label, options};
+  const Launcher::Streams streams = {scratch_ / "out", scratch_ / "err"};
+  const auto start = std::chrono::steady_clock::now();
+  trial.ending = launcher_.run(experiment_.program, variables, streams,
+                               std::chrono::duration<double>(experiment_.timeout));
+  trial.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  trial.errors = plan::read_file(streams.err);
+  tell_ending(trial);
+
+  for (const ComparedFile& file : files) {
+    trial.outputs.push_back(file.output());
+  }
+  if (files.empty()) {
+    trial.outputs.push_back(read_output("the standard output", streams.out));
+  }
+  const std::string records = plan::read_file(report_file);
+  trial.report = plan::parse_report(records);
+  if (!users_report.empty() && !records.empty()) {
+    fs::create_directories(fs::absolute(users_report).parent_path());
+    plan::append_line(users_report, plan::trim(records));
+  }
+  return trial;
+}
+
+std::string Trials::run_command(const plan::Source& options) const {
+  return command({"run"}, options);
+}
+
+std::string Trials::bisect_command(const plan::Source& options) const {
+  std::vector<std::string> words = {"bisect"};
+  for (const std::string& file : experiment_.compare) {
+    words.insert(words.end(), {"--compare", file});
+  }
+  return command(words, options);
+}
+
+std::string Trials::command(std::vector<std::string> words, const plan::Source& options) const {
+  words.insert(words.begin(), experiment_.downshift);
+  const std::vector<plan::SettingRow> table = plan::settings_table();
+  for (const plan::Assignment& option : options.assignments) {
+    const auto row = std::ranges::find(table, option.name, &plan::SettingRow::name);
+    if (row->type == plan::SettingType::boolean) {
+      words.push_back(flag_for(option.name) + (option.value == "true" ? "" : "=" + option.value));
+    } else if (!option.value.empty() && option.value != empty_list) {
+      words.insert(words.end(), {flag_for(option.name), option.value});
+    }
+  }
+  words.emplace_back("--");
+  words.insert(words.end(), experiment_.program.begin(), experiment_.program.end());
+  return as_shell_command(words);
+}
+
+plan::Source with(plan::Source options, const std::string& name, const std::string& value) {
+  std::erase_if(options.assignments, [&](const auto& option) { return option.name == name; });
+  options.assignments.push_back({name, value, flag_for(name)});
+  return options;
+}
+
+}  // namespace downshift::cli

@@ -1,0 +1,105 @@
+#include <gmock/gmock.h>
+
+#include "cli/minimize.h"
+#include "tests/cli/command.h"
+#include "tests/support/random.h"
+
+namespace downshift::test {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+using testing::Not;
+
+// Correct in any order, but 1e8 absorbs the small terms that reach it one at a time.
+constexpr const char* order_dependent =
+    "subgroupMax(subgroupExclusiveAdd(i == 0 ? 1e8 : 3.0)) - 1e8";
+
+// As the log tells it.
+std::string hash_of(const std::string& expression) {
+  const std::string log = downshift({"run", "--log-level=debug", "--", evaluate, expression}).err;
+  return log.substr(log.find(": shader ") + 9, 16);
+}
+
+TEST(Minimize, FindsExactlyTheGuiltyInFewQuestions) {
+  Random random(1);
+  cli::Suspects all;
+  for (int i = 1000; i < 1256; ++i) {
+    all.push_back(std::to_string(i));
+  }
+  for (size_t round = 0; round < 30; ++round) {
+    std::set<std::string> guilty;
+    while (guilty.size() <= round % 3) {
+      guilty.insert(random.among(all));
+    }
+    size_t questions = 0;
+    const cli::Suspects found = cli::minimize(all, [&](const cli::Suspects& some) {
+      ++questions;
+      return std::ranges::includes(std::set(some.begin(), some.end()), guilty);
+    });
+    EXPECT_THAT(found, testing::UnorderedElementsAreArray(guilty));
+    EXPECT_LE(questions, 16 * guilty.size());
+  }
+}
+
+TEST(Bisect, FindsTheShaderAndThenTheFeature) {
+  const Finished finished =
+      downshift({"bisect", "--force-lower=subgroup_vote,subgroup_arithmetic", "--", evaluate,
+                 "subgroupAdd(i)", order_dependent, "subgroupAny(i == 1)"},
+                {{"VK_DOWNSHIFT_PASSES", "subgroup_scalarize"}});
+  EXPECT_EQ(finished.status, 1);
+  ASSERT_THAT(finished.out,
+              AllOf(HasSubstr("this shader:\n  " + hash_of(order_dependent) + "  compute main\n"),
+                    HasSubstr("The cause is subgroup_arithmetic:"), HasSubstr("differs at line 2"),
+                    Not(HasSubstr("Beware"))));
+  EXPECT_EQ(run_suggested(finished.out, "To reproduce").out, "6\n0\n1\n");
+  EXPECT_EQ(run_suggested(finished.out, "Leaving it out").out, "6\n8\n1\n");
+}
+
+TEST(Bisect, LeadsOnToASecondCulprit) {
+  const std::string second = std::string(order_dependent) + " + 1";
+  const Finished finished = downshift(
+      {"bisect", "--force-lower=subgroup_arithmetic", "--", evaluate, order_dependent, second});
+  ASSERT_THAT(finished.out, HasSubstr("It is not the only one"));
+  EXPECT_THAT(run_suggested(finished.out, "It is not the only one").out,
+              AllOf(HasSubstr("this shader:\n  " + hash_of(second)), HasSubstr("Leaving it out")));
+}
+
+TEST(Bisect, FindsTheShaderThatDependsOnTheSubgroupSize) {
+  const std::string sum = "subgroupAdd(1)";
+  const Finished finished =
+      downshift({"bisect", "--subgroup-size=2", "--force-lower=subgroup_vote", "--", evaluate,
+                 "subgroupAny(i == 0)", sum, "subgroupAdd(1) / gl_SubgroupSize"});
+  EXPECT_THAT(finished.out, AllOf(HasSubstr("this shader:\n  " + hash_of(sum)),
+                                  HasSubstr("The cause is the subgroup size:")));
+}
+
+TEST(Bisect, FindsTheShaderThatReadsPoison) {
+  const std::string beyond = "subgroupShuffleUp(i, 1)";
+  EXPECT_THAT(
+      downshift({"bisect", "--checks=poison", "--", evaluate, "subgroupShuffleDown(i, 1)", beyond})
+          .out,
+      AllOf(HasSubstr("this shader:\n  " + hash_of(beyond)), HasSubstr("The cause is poison:")));
+}
+
+// SwiftShader answers 0 if the clustered operation reaches it.
+TEST(Bisect, NeverTakesAwayWhatTheDriverLacks) {
+  const std::string clustered = "subgroupClusteredAdd(i, 4)";
+  EXPECT_EQ(downshift({"run", "--skip-shaders", hash_of(clustered), "--", evaluate, clustered}).out,
+            "6\n");
+  const Finished finished =
+      downshift({"bisect", "--force-lower=subgroup_clustered", "--", evaluate, clustered});
+  EXPECT_EQ(finished.status, 0);
+  EXPECT_THAT(finished.out, HasSubstr("the same with the settings and without"));
+}
+
+TEST(Bisect, SaysWhenNoShaderIsToBlame) {
+  const std::vector<std::string> bisect = {"bisect", "--hide=subgroup_vote"};
+  EXPECT_THAT(downshift(with_script(bisect, "echo $VK_DOWNSHIFT_HIDE")).out,
+              HasSubstr("not by rewriting a shader"));
+  EXPECT_THAT(downshift(with_script(bisect, "echo $$")).out, HasSubstr("differs from itself"));
+  EXPECT_THAT(downshift({"bisect", "--", "true"}).out, HasSubstr("never loaded the layer"));
+}
+
+}  // namespace
+}  // namespace downshift::test
