@@ -38,9 +38,8 @@ bool may_read_result_of(const Accesses& later, const Accesses& earlier) {
          0;
 }
 
-bool may_conflict_with(const Accesses& later, const Accesses& earlier) {
-  return may_read_result_of(later, earlier) || may_read_result_of(earlier, later) ||
-         (later.written & earlier.written) != 0;
+bool may_conflict(const Accesses& a, const Accesses& b) {
+  return may_read_result_of(a, b) || may_read_result_of(b, a) || (a.written & b.written) != 0;
 }
 
 struct Rules {
@@ -193,7 +192,7 @@ ir::Change keep_lanes_in_step(Module& module) {
   const auto is_meeting = [](Module&, const Instruction& instruction) {
     return subgroup::joins_lanes(instruction);
   };
-  const auto late = Search(module, {is_meeting, may_conflict_with}).run();
+  const auto late = Search(module, {is_meeting, may_conflict}).run();
   for_each_instruction(module, [&](Instruction& instruction) {
     if (late.contains(&instruction)) {
       ir::Builder b = ir::Builder::before(instruction);
