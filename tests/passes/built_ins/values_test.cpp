@@ -236,5 +236,32 @@ TEST(BuilderHelpers, NumberTheInvocationsOfADispatch) {
   EXPECT_EQ(Gpu().compute({code}, {}, expected.size(), {2, 2, 3}), expected);
 }
 
+TEST(BuilderHelpersWhileDrawing, CountVerticesAndInstancesFromZero) {
+  const Words vertex = with_helpers(compile_glsl(VK_SHADER_STAGE_VERTEX_BIT, R"(#version 460
+    layout(location = 0) flat out uvec4 numbers;
+    void main() {
+      numbers = uvec4(gl_VertexIndex, gl_InstanceIndex, 0, 1);
+      gl_Position = vec4(vec2(numbers.xy) - 0.5, 0, 1);
+      gl_PointSize = 1;
+    })",
+                                                 SpirvVersion::v1_0),
+                                    {{spv::BuiltIn::VertexIndex, ir::zero_based_vertex},
+                                     {spv::BuiltIn::InstanceIndex, ir::zero_based_instance}});
+  const Words fragment = compile_glsl(VK_SHADER_STAGE_FRAGMENT_BIT, R"(#version 460
+    layout(location = 0) flat in uvec4 numbers;
+    layout(location = 0) out uvec4 color;
+    void main() { color = numbers; })");
+  const Gpu gpu;
+  const runtime::Canvas canvas(gpu.device(), {2, 2});
+  const runtime::GraphicsPipeline pipeline(
+      gpu.device(), canvas, {{vertex}, {fragment}, VK_PRIMITIVE_TOPOLOGY_POINT_LIST});
+  EXPECT_THAT(
+      canvas.render([&](VkCommandBuffer commands) {
+        pipeline.bind(commands);
+        vkCmdDraw(commands, 2, 2, 30, 500);
+      }),
+      ElementsAre(Pixel{0, 0, 0, 1}, Pixel{1, 0, 0, 1}, Pixel{0, 1, 0, 1}, Pixel{1, 1, 0, 1}));
+}
+
 }  // namespace
 }  // namespace downshift::test
