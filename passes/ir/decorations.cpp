@@ -56,7 +56,7 @@ Instruction* Decorations::find(spv::Decoration decoration) const {
 void Decorations::append(Op whole_id_opcode, Operands from_kind) const {
   // Decoration groups may say the same thing twice, which plain decorations may not.
   const Instruction* present = find(static_cast<spv::Decoration>(from_kind.front().word()));
-  if (present && std::ranges::equal(present->operands_from(kind_index()), from_kind)) {
+  if (present != nullptr && std::ranges::equal(present->operands_from(kind_index()), from_kind)) {
     return;
   }
   const Op opcode = member_ ? forms_of(whole_id_opcode).member : whole_id_opcode;
