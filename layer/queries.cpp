@@ -94,6 +94,41 @@ VkResult enumerate_extensions(VkPhysicalDevice physical_device, const char* laye
   return *count < available ? VK_INCOMPLETE : VK_SUCCESS;
 }
 
+template <size_t Size>
+// NOLINTNEXTLINE(modernize-avoid-c-arrays): Vulkan's strings are arrays.
+void set_text(char (&member)[Size], std::string_view text) {
+  member[text.copy(member, Size - 1)] = '\0';
+}
+
+// Bug reports list the active tools, and should show that the device is not what it seems.
+template <auto next_query>
+VkResult list_tools(VkPhysicalDevice physical_device, uint32_t* count,
+                    VkPhysicalDeviceToolProperties* tools) {
+  if (tools && *count == 0) {
+    return VK_INCOMPLETE;
+  }
+  if (tools) {
+    set_text(tools->name, "Downshift");
+    set_text(tools->version, DOWNSHIFT_VERSION);
+    set_text(
+        tools->description,
+        "Rewrites shaders, to present features that the driver lacks or to imitate another device");
+    set_text(tools->layer, plan::layer_name);
+    tools->purposes =
+        VK_TOOL_PURPOSE_ADDITIONAL_FEATURES_BIT | VK_TOOL_PURPOSE_MODIFYING_FEATURES_BIT;
+  }
+  // With no room left, only count: some layers write their entry into an array of none.
+  const bool has_room = tools && *count > 1;
+  uint32_t others = has_room ? *count - 1 : 0;
+  const VkResult result = (instance_of(physical_device).next.*next_query)(
+      physical_device, &others, has_room ? tools + 1 : nullptr);
+  if (tools && !has_room && others != 0) {
+    return VK_INCOMPLETE;
+  }
+  *count = others + 1;
+  return result;
+}
+
 }  // namespace
 
 std::span<const Hook> query_hooks() {
@@ -105,6 +140,10 @@ std::span<const Hook> query_hooks() {
       DOWNSHIFT_HOOK(vkGetPhysicalDeviceProperties, get_properties),
       DOWNSHIFT_HOOK(vkGetPhysicalDeviceProperties2, get_properties2),
       DOWNSHIFT_HOOK(vkGetPhysicalDeviceProperties2KHR, get_properties2_khr),
+      DOWNSHIFT_HOOK(vkGetPhysicalDeviceToolProperties,
+                     list_tools<&InstanceDispatch::vkGetPhysicalDeviceToolProperties>),
+      DOWNSHIFT_HOOK(vkGetPhysicalDeviceToolPropertiesEXT,
+                     list_tools<&InstanceDispatch::vkGetPhysicalDeviceToolPropertiesEXT>),
   };
   return hooks;
 }

@@ -158,5 +158,23 @@ TEST(Layer, WarnsOnceOfAnUnwritableDumpFolderAndCarriesOn) {
   EXPECT_THAT(heard, ElementsAre(HasSubstr("/dev/null/dump")));
 }
 
+TEST(Layer, ListsItselfAmongTheTools) {
+  const Gpu gpu;
+  VkPhysicalDevice device = gpu.presented().physical_device;
+  uint32_t count = 0;
+  ASSERT_EQ(vkGetPhysicalDeviceToolProperties(device, &count, nullptr), VK_SUCCESS);
+  ASSERT_EQ(count, 2U);
+  std::vector<VkPhysicalDeviceToolProperties> tools(
+      count, {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_TOOL_PROPERTIES});
+  for (const uint32_t room : {0U, 1U, 2U}) {
+    count = room;
+    EXPECT_EQ(vkGetPhysicalDeviceToolProperties(device, &count, tools.data()),
+              room < 2 ? VK_INCOMPLETE : VK_SUCCESS);
+    EXPECT_EQ(count, room);
+  }
+  EXPECT_STREQ(tools[0].layer, downshift_layer);
+  EXPECT_STREQ(tools[1].layer, validation_layer);
+}
+
 }  // namespace
 }  // namespace downshift::test
