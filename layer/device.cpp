@@ -106,6 +106,16 @@ void enable_feature(const plan::Fact& feature, VkDeviceCreateInfo& info, Scratch
   info.pNext = added.data();
 }
 
+// The extension enables draw parameters by itself, but a driver that has them need not list it.
+void enable_draw_parameters(const plan::Plan& plan, const VkDeviceCreateInfo& asked,
+                            VkDeviceCreateInfo& info, Scratch& scratch) {
+  constexpr const char* extension = VK_KHR_SHADER_DRAW_PARAMETERS_EXTENSION_NAME;
+  if (plan.native.has({plan::facts::draw_parameters}) && enables(asked, extension) &&
+      !enables(info, extension)) {
+    enable_feature(plan::facts::draw_parameters, info, scratch);
+  }
+}
+
 void enable_prerequisites(const plan::Plan& plan, VkDeviceCreateInfo& info, Scratch& scratch) {
   auto& names = scratch.keep(std::vector(
       info.ppEnabledExtensionNames, info.ppEnabledExtensionNames + info.enabledExtensionCount));
@@ -134,6 +144,7 @@ VkResult create_device(VkPhysicalDevice physical_device, const VkDeviceCreateInf
   edit_core_features(plan, edited, scratch);
   edit_chained_features(plan, edited, scratch);
   enable_linear_derivatives(plan, edited, scratch);
+  enable_draw_parameters(plan, *info, edited, scratch);
   enable_prerequisites(plan, edited, scratch);
 
   const auto create_next = reinterpret_cast<PFN_vkCreateDevice>(

@@ -24,6 +24,8 @@ struct InstanceDispatch {
   DOWNSHIFT_NEXT(vkGetPhysicalDeviceProperties);
   DOWNSHIFT_NEXT(vkGetPhysicalDeviceProperties2);
   DOWNSHIFT_NEXT(vkGetPhysicalDeviceProperties2KHR);
+  DOWNSHIFT_NEXT(vkGetPhysicalDeviceToolProperties);
+  DOWNSHIFT_NEXT(vkGetPhysicalDeviceToolPropertiesEXT);
 };
 
 struct DeviceDispatch {
@@ -79,6 +81,8 @@ struct DeviceDispatch {
   DOWNSHIFT_NEXT(vkCmdDrawIndexed);
   DOWNSHIFT_NEXT(vkCmdDrawIndirect);
   DOWNSHIFT_NEXT(vkCmdDrawIndexedIndirect);
+  DOWNSHIFT_NEXT(vkCmdDrawIndirectCount);
+  DOWNSHIFT_NEXT(vkCmdDrawIndexedIndirectCount);
   DOWNSHIFT_NEXT(vkCmdDrawIndirectByteCountEXT);
   DOWNSHIFT_NEXT(vkCmdDrawMultiEXT);
   DOWNSHIFT_NEXT(vkCmdDrawMultiIndexedEXT);

@@ -38,13 +38,22 @@ VkResult create(const VkInstanceCreateInfo& info, const VkAllocationCallbacks* a
   if (info.pApplicationInfo) {
     application = *info.pApplicationInfo;
   }
+  const bool is_raised = application.apiVersion < VK_API_VERSION_1_1;
   application.apiVersion = std::max(application.apiVersion, VK_API_VERSION_1_1);
   VkInstanceCreateInfo edited = info;
   edited.pApplicationInfo = &application;
 
   const auto create_next = reinterpret_cast<PFN_vkCreateInstance>(
       link.pfnNextGetInstanceProcAddr(VK_NULL_HANDLE, "vkCreateInstance"));
-  const VkResult result = create_next(&edited, allocator, handle);
+  VkResult result = create_next(&edited, allocator, handle);
+  // That is how a Vulkan 1.0 loader shows itself, since a layer cannot ask for the loader's
+  // version.
+  if (result == VK_ERROR_INCOMPATIBLE_DRIVER && is_raised) {
+    application.apiVersion = VK_API_VERSION_1_0;
+    links_in<VkLayerInstanceCreateInfo>(info.pNext, VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO) =
+        link.pNext;
+    result = create_next(&edited, allocator, handle);
+  }
   if (result == VK_SUCCESS) {
     const InstanceDispatch next = {*handle, link.pfnNextGetInstanceProcAddr};
     UndoOnThrow undo([&] { next.vkDestroyInstance(*handle, allocator); });

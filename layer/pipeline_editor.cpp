@@ -1,6 +1,7 @@
 #include "layer/pipeline_editor.h"
 
 #include "layer/hook.h"
+#include "layer/pipeline_info.h"
 #include "layer/subgroup_requests.h"
 
 namespace downshift::layer {
@@ -15,19 +16,11 @@ PipelineEditor::~PipelineEditor() {
 }
 
 void PipelineEditor::lower(VkGraphicsPipelineCreateInfo& info) {
-  // In a library without shader state, pStages is ignored and may point anywhere.
-  constexpr VkGraphicsPipelineLibraryFlagsEXT shader_state =
-      VK_GRAPHICS_PIPELINE_LIBRARY_PRE_RASTERIZATION_SHADERS_BIT_EXT |
-      VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_SHADER_BIT_EXT;
-  const auto* library = find_in_chain<VkGraphicsPipelineLibraryCreateInfoEXT>(info.pNext);
-  if (!library || (library->flags & shader_state) != 0) {
+  draw_inputs_ = {};
+  if (defines(info, VK_GRAPHICS_PIPELINE_LIBRARY_PRE_RASTERIZATION_SHADERS_BIT_EXT |
+                        VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_SHADER_BIT_EXT)) {
     lower_stages(info);
   }
-
-  const VkPipelineVertexInputStateCreateInfo* own_input = info.pVertexInputState;
-  draw_parts_.push_back(
-      draw::add_attributes(device_, info, std::exchange(draw_inputs_, {}), scratch_));
-  has_changed_ |= info.pVertexInputState != own_input;
 
   if (find_in_chain<VkGraphicsPipelineShaderGroupsCreateInfoNV>(info.pNext)) {
     auto& shader_groups = scratch_.edit<VkGraphicsPipelineShaderGroupsCreateInfoNV>(info.pNext);
@@ -37,6 +30,10 @@ void PipelineEditor::lower(VkGraphicsPipelineCreateInfo& info) {
     }
     shader_groups.pGroups = groups.data();
   }
+
+  const VkPipelineVertexInputStateCreateInfo* own_input = info.pVertexInputState;
+  draw_parts_.push_back(draw::add_attributes(device_, info, draw_inputs_, scratch_));
+  has_changed_ |= info.pVertexInputState != own_input;
 }
 
 template <typename Info>

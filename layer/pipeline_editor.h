@@ -28,17 +28,16 @@ class PipelineEditor {
   // Chains any one of the above.
   void lower(VkPipelineCreateInfoKHR& info);
 
-  // The application's own array if nothing in it had to change.
-  template <typename Info>
-  const Info* lowered(const Info* infos, uint32_t count) {
-    const std::span<Info> copies = scratch_.copy(infos, count);
-    for (Info& copy : copies) {
-      lower(copy);
-    }
-    return has_changed_ ? copies.data() : infos;
+  // The application's own if nothing in it had to change.
+  const VkPipelineCreateInfoKHR* lowered(const VkPipelineCreateInfoKHR& info) {
+    VkPipelineCreateInfoKHR& copy = scratch_.keep(info);
+    lower(copy);
+    return has_changed_ ? &copy : &info;
   }
 
-  // For each graphics pipeline so far, what its draws will need to know.
+  bool has_changed() const { return has_changed_; }
+
+  // For each graphics pipeline that was not refused, what its draws will need to know.
   std::span<const std::optional<draw::PipelineParts>> draw_parts() const { return draw_parts_; }
 
  private:

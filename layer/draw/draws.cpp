@@ -48,6 +48,18 @@ void draw_indirect(Recording& recording, PFN_vkCmdDrawIndirect next, VkBuffer bu
   }
 }
 
+// The feature is hidden, but Vulkan 1.2 hands out its commands all the same.
+void draw_indirect_count(Recording& recording, PFN_vkCmdDrawIndirectCount next, VkBuffer buffer,
+                         VkDeviceSize offset, VkBuffer counter, VkDeviceSize counter_offset,
+                         uint32_t max_count, uint32_t stride) {
+  if (recording.needs_values()) {
+    throw Refusal(VK_ERROR_UNKNOWN,
+                  "a draw takes its count from a buffer, which emulated draw_parameters cannot "
+                  "serve; the application must check drawIndirectCount");
+  }
+  next(recording.handle(), buffer, offset, counter, counter_offset, max_count, stride);
+}
+
 void draw_multi(Recording& recording, PFN_vkCmdDrawMultiEXT next, uint32_t count,
                 const VkMultiDrawInfoEXT* draws, uint32_t instances, uint32_t first_instance,
                 uint32_t stride) {
@@ -85,6 +97,8 @@ std::span<const Hook> draw_hooks() {
       DOWNSHIFT_COMMAND_HOOK(vkCmdDrawIndexed, draw_indexed),
       DOWNSHIFT_COMMAND_HOOK(vkCmdDrawIndirect, draw_indirect<VkDrawIndirectCommand>),
       DOWNSHIFT_COMMAND_HOOK(vkCmdDrawIndexedIndirect, draw_indirect<VkDrawIndexedIndirectCommand>),
+      DOWNSHIFT_COMMAND_HOOK(vkCmdDrawIndirectCount, draw_indirect_count),
+      DOWNSHIFT_COMMAND_HOOK(vkCmdDrawIndexedIndirectCount, draw_indirect_count),
       DOWNSHIFT_COMMAND_HOOK(vkCmdDrawIndirectByteCountEXT, draw_byte_count),
       DOWNSHIFT_COMMAND_HOOK(vkCmdDrawMultiEXT, draw_multi),
       DOWNSHIFT_COMMAND_HOOK(vkCmdDrawMultiIndexedEXT, draw_multi_indexed),

@@ -3,29 +3,12 @@
 #include <algorithm>
 
 #include "layer/draw/hook.h"
+#include "layer/pipeline_info.h"
 
 namespace downshift::layer::draw {
 namespace {
 
 using plan::find_in_chain;
-
-bool is_library(const VkGraphicsPipelineCreateInfo& info) {
-  const auto* flags2 = find_in_chain<VkPipelineCreateFlags2CreateInfo>(info.pNext);
-  return ((flags2 ? flags2->flags : info.flags) & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR) != 0;
-}
-
-std::span<const VkPipeline> libraries_of(const VkGraphicsPipelineCreateInfo& info) {
-  const auto* linked = find_in_chain<VkPipelineLibraryCreateInfoKHR>(info.pNext);
-  return linked ? std::span(linked->pLibraries, linked->libraryCount) : std::span<VkPipeline>();
-}
-
-// Whether the create-info itself defines this part. Its members for the others may point anywhere.
-bool defines(const VkGraphicsPipelineCreateInfo& info, VkGraphicsPipelineLibraryFlagBitsEXT part) {
-  if (const auto* parts = find_in_chain<VkGraphicsPipelineLibraryCreateInfoEXT>(info.pNext)) {
-    return (parts->flags & part) != 0;
-  }
-  return !is_library(info) && libraries_of(info).empty();
-}
 
 bool is_dynamic(const VkGraphicsPipelineCreateInfo& info, VkDynamicState state) {
   const VkPipelineDynamicStateCreateInfo* dynamic = info.pDynamicState;

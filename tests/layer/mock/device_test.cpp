@@ -18,7 +18,8 @@ using RotateFeatures = VkPhysicalDeviceShaderSubgroupRotateFeatures;
 constexpr const char* rotate_extension = "VK_KHR_shader_subgroup_rotate";
 
 Driver complete_driver() {
-  Driver driver{.api_version = VK_API_VERSION_1_4, .operations = 0x6FF, .has_rotate = true};
+  Driver driver{
+      .api_version = VK_API_VERSION_1_4, .operations = 0x6FF, .has_every_feature_bit = true};
   driver.extensions.emplace_back(rotate_extension);
   return driver;
 }
@@ -31,6 +32,14 @@ TEST(Instance, GoesDownAsVulkan11AtTheLeast) {
     const Session session(driver, {}, asked);
     EXPECT_EQ(driver.instance_version, passed_down);
   }
+}
+
+TEST(Instance, StaysAtVulkan10UnderALoaderThatKnowsNoMore) {
+  Driver driver{.has_vulkan10_loader = true};
+  Session session(driver, {}, VK_API_VERSION_1_0);
+  EXPECT_EQ(driver.instance_version, VK_API_VERSION_1_0);
+  EXPECT_EQ(session.create_device(), VK_SUCCESS);
+  EXPECT_THROW(Session(driver, {}, VK_API_VERSION_1_1), std::runtime_error);
 }
 
 TEST(Queries, AgreeInEveryFormAndAlias) {
@@ -81,11 +90,14 @@ TEST(Queries, ListExtensionsByTheUsualProtocol) {
 }
 
 TEST(Queries, PresentNoSubgroupsOnAVulkan10Driver) {
-  Driver driver{.api_version = VK_API_VERSION_1_0, .extensions = {"VK_KHR_shader_draw_parameters"}};
+  Driver driver{.api_version = VK_API_VERSION_1_0, .extensions = {}};
   Session session(driver);
-  uint32_t count = 0;
-  CALL_PHYSICAL(session, vkEnumerateDeviceExtensionProperties, nullptr, &count, nullptr);
-  EXPECT_EQ(count, driver.extensions.size());
+  std::array<VkExtensionProperties, 64> extensions{};
+  uint32_t count = extensions.size();
+  CALL_PHYSICAL(session, vkEnumerateDeviceExtensionProperties, nullptr, &count, extensions.data());
+  for (const VkExtensionProperties& extension : extensions) {
+    EXPECT_THAT(extension.extensionName, testing::Not(HasSubstr("subgroup")));
+  }
 }
 
 TEST(CreateDevice, KeepsEmulatedExtensionsAndTheirStructsFromTheDriver) {

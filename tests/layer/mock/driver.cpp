@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "plan/hash.h"
+#include "plan/plan.h"
 #include "plan/vulkan_structs.h"
 
 namespace downshift::test::mock {
@@ -87,6 +88,7 @@ VkResult create_pipelines(VkDevice device, VkPipelineCache /*cache*/, uint32_t c
       return result;
     }
     pipelines[i] = new_handle<VkPipeline>(driver_of(device));
+    driver_of(device).parents.push_back(infos[i].basePipelineIndex);
   }
   return VK_SUCCESS;
 }
@@ -168,8 +170,11 @@ VkResult get_shader_binary(VkDevice device, VkShaderEXT /*shader*/, size_t* size
 
 VkResult create_instance(const VkInstanceCreateInfo* info, Allocator /*allocator*/,
                          VkInstance* instance) {
-  driver_of(*instance).instance_version = info->pApplicationInfo->apiVersion;
-  return VK_SUCCESS;
+  Driver& driver = driver_of(*instance);
+  driver.instance_version = info->pApplicationInfo->apiVersion;
+  return driver.has_vulkan10_loader && driver.instance_version > VK_API_VERSION_1_0
+             ? VK_ERROR_INCOMPATIBLE_DRIVER
+             : VK_SUCCESS;
 }
 
 VkResult create_device(VkPhysicalDevice physical_device, const VkDeviceCreateInfo* info,
@@ -199,9 +204,16 @@ void get_features(VkPhysicalDevice /*physical_device*/, VkPhysicalDeviceFeatures
 }
 
 void get_features2(VkPhysicalDevice physical_device, VkPhysicalDeviceFeatures2* features) {
-  if (auto* rotate = find_in_output_chain<VkPhysicalDeviceShaderSubgroupRotateFeatures>(features)) {
-    const VkBool32 has_rotate = driver_of(physical_device).has_rotate ? VK_TRUE : VK_FALSE;
-    rotate->shaderSubgroupRotate = rotate->shaderSubgroupRotateClustered = has_rotate;
+  if (!driver_of(physical_device).has_every_feature_bit) {
+    return;
+  }
+  const plan::DeviceDescription complete = plan::complete_device();
+  for (VkBaseOutStructure* node : plan::output_chain_from(features)) {
+    for (const auto& [member, value] : complete.members()) {
+      if (member.structure == node->sType) {
+        member.write(node, value);
+      }
+    }
   }
 }
 
@@ -210,6 +222,7 @@ void get_properties(VkPhysicalDevice physical_device, VkPhysicalDeviceProperties
   properties->limits.maxComputeWorkGroupInvocations = 1024;
   std::ranges::fill(properties->limits.maxComputeWorkGroupSize, 1024);
   properties->limits.maxComputeSharedMemorySize = 32768;
+  properties->limits.maxVertexInputAttributes = properties->limits.maxVertexInputBindings = 16;
 }
 
 void get_properties2(VkPhysicalDevice physical_device, VkPhysicalDeviceProperties2* properties) {
@@ -226,13 +239,25 @@ void get_properties2(VkPhysicalDevice physical_device, VkPhysicalDevicePropertie
   }
 }
 
+// The first family can draw, and the second can only compute.
+void get_queue_families(VkPhysicalDevice /*physical_device*/, uint32_t* count,
+                        VkQueueFamilyProperties* families) {
+  *count = 2;
+  if (families) {
+    families[0] = {.queueFlags = VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT};
+    families[1] = {.queueFlags = VK_QUEUE_COMPUTE_BIT};
+  }
+}
+
+void get_memory(VkPhysicalDevice /*physical_device*/, VkPhysicalDeviceMemoryProperties* memory) {
+  *memory = {1, {{VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT}}};
+}
+
 void draw(VkCommandBuffer /*commands*/, uint32_t /*vertices*/, uint32_t /*instances*/,
           uint32_t /*first_vertex*/, uint32_t /*first_instance*/) {}
 
-#define COMMAND(name, ...) {#name, reinterpret_cast<PFN_vkVoidFunction>(PFN_##name{__VA_ARGS__})}
-
 PFN_vkVoidFunction find_command(std::string_view name) {
-  static const std::map<std::string_view, PFN_vkVoidFunction> commands = {
+  static const Commands commands = {
       COMMAND(vkCreateInstance, create_instance),
       COMMAND(vkDestroyInstance, destroy),
       COMMAND(vkCreateDevice, create_device),
@@ -244,6 +269,8 @@ PFN_vkVoidFunction find_command(std::string_view name) {
       COMMAND(vkGetPhysicalDeviceProperties, get_properties),
       COMMAND(vkGetPhysicalDeviceProperties2, get_properties2),
       COMMAND(vkGetPhysicalDeviceProperties2KHR, get_properties2),
+      COMMAND(vkGetPhysicalDeviceQueueFamilyProperties, get_queue_families),
+      COMMAND(vkGetPhysicalDeviceMemoryProperties, get_memory),
       COMMAND(vkCreateShaderModule, create_shader_module),
       COMMAND(vkDestroyShaderModule, destroy_shader_module),
       COMMAND(vkGetShaderModuleIdentifierEXT, get_module_identifier),
@@ -269,8 +296,9 @@ PFN_vkVoidFunction get_instance_proc_addr(VkInstance /*instance*/, const char* n
   return find_command(name);
 }
 
-PFN_vkVoidFunction get_device_proc_addr(VkDevice /*device*/, const char* name) {
-  return find_command(name);
+PFN_vkVoidFunction get_device_proc_addr(VkDevice device, const char* name) {
+  const bool is_added = device && driver_of(device).more_commands.contains(name);
+  return is_added ? driver_of(device).more_commands.at(name) : find_command(name);
 }
 
 }  // namespace downshift::test::mock

@@ -177,6 +177,21 @@ INSTANTIATE_TEST_SUITE_P(
                     Way{"PerStageChained", size_dependent, true}),
     testing::PrintToStringParamName());
 
+TEST(Linking, LeavesIgnoredStagesUnread) {
+  Driver driver{
+      .more_commands = {COMMAND(vkCreateGraphicsPipelines, [](auto...) { return VK_SUCCESS; })}};
+  Session session(driver);
+  VkPipeline pipeline = VK_NULL_HANDLE;
+  auto libraries = make<VkPipelineLibraryCreateInfoKHR>();
+  libraries.libraryCount = 1;
+  libraries.pLibraries = &pipeline;
+  auto info = make<VkGraphicsPipelineCreateInfo>(&libraries);
+  info.stageCount = 1;
+  info.pStages = std::bit_cast<const VkPipelineShaderStageCreateInfo*>(uintptr_t{8});
+  EXPECT_EQ(CALL(session, vkCreateGraphicsPipelines, nullptr, 1, &info, nullptr, &pipeline),
+            VK_SUCCESS);
+}
+
 TEST(KeptCode, IsLoweredForEachStageAndDumpedAsVariants) {
   const TemporaryFolder dump_dir;
   Driver driver;
@@ -223,18 +238,35 @@ TEST_F(Failures, MakeNoModule) {
   EXPECT_THAT(driver.modules, IsEmpty());
 }
 
-TEST_F(Failures, MakeNoPipelineOfTheBatchAndLeaveNoTemporaryModule) {
+TEST_F(Failures, CostOnlyTheirOwnPipelinesAndLeaveNoTemporaryModule) {
   const VkShaderModuleCreateInfo code = module_info(bad);
-  const std::array infos = {compute_info(create_module(session, good)),
-                            compute_info(VK_NULL_HANDLE, &code)};
-  std::array<VkPipeline, 2> pipelines{};
-  pipelines.fill(std::bit_cast<VkPipeline>(uintptr_t{99}));
-  EXPECT_EQ(
-      CALL(session, vkCreateComputePipelines, nullptr, 2, infos.data(), nullptr, pipelines.data()),
-      VK_ERROR_UNKNOWN);
-  EXPECT_THAT(pipelines, ElementsAre(nullptr, nullptr));
-  EXPECT_THAT(driver.compiled, IsEmpty());
+  const auto derived_from = [&](int32_t parent, VkComputePipelineCreateInfo info) {
+    info.flags = VK_PIPELINE_CREATE_DERIVATIVE_BIT;
+    info.basePipelineIndex = parent;
+    return info;
+  };
+  const VkComputePipelineCreateInfo sound = compute_info(create_module(session, good));
+  std::array infos = {compute_info(VK_NULL_HANDLE, &code), sound, sound, derived_from(0, sound),
+                      derived_from(2, sound)};
+  std::array<VkPipeline, infos.size()> pipelines{};
+  const auto create = [&] {
+    pipelines.fill(std::bit_cast<VkPipeline>(uintptr_t{99}));
+    return CALL(session, vkCreateComputePipelines, nullptr, infos.size(), infos.data(), nullptr,
+                pipelines.data());
+  };
+  EXPECT_EQ(create(), VK_ERROR_UNKNOWN);
+  const auto before_last = [&](uintptr_t steps) {
+    return std::bit_cast<VkPipeline>(driver.last_handle - steps);
+  };
+  EXPECT_THAT(pipelines,
+              ElementsAre(nullptr, before_last(2), before_last(1), nullptr, before_last(0)));
+  EXPECT_EQ(driver.parents.back(), 1);
   EXPECT_EQ(driver.modules.size(), 1u);
+
+  std::swap(infos[0], infos[1]);
+  infos[1].flags = VK_PIPELINE_CREATE_EARLY_RETURN_ON_FAILURE_BIT;
+  EXPECT_EQ(create(), VK_ERROR_UNKNOWN);
+  EXPECT_THAT(pipelines, ElementsAre(before_last(0), nullptr, nullptr, nullptr, nullptr));
 }
 
 TEST_F(Failures, LeaveTheFirstNullShaderObjectAtTheCulprit) {

@@ -163,10 +163,10 @@ TEST_F(DriverFailure, InTheMiddleOfABatchKeepsThePipelinesBeforeIt) {
   EXPECT_THAT(pipelines, ElementsAre(NotNull(), nullptr, nullptr));
 }
 
-TEST_F(DriverFailure, OfATemporaryModuleFailsTheBatchWithTheDriversCode) {
+TEST_F(DriverFailure, OfATemporaryModuleFailsItsPipelineWithTheDriversCode) {
   driver.room_for_modules = 1;
   EXPECT_EQ(create_batch(), VK_ERROR_OUT_OF_DEVICE_MEMORY);
-  EXPECT_THAT(pipelines, ElementsAre(nullptr, nullptr, nullptr));
+  EXPECT_THAT(pipelines, ElementsAre(NotNull(), nullptr, nullptr));
 }
 
 }  // namespace
