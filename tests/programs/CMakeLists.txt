@@ -1,8 +1,9 @@
 find_program(DOWNSHIFT_FFMPEG ffmpeg DOC "FFmpeg 9 or later, built with Vulkan")
 find_program(DOWNSHIFT_VULKANINFO vulkaninfo)
 find_program(DOWNSHIFT_VKCUBE vkcube)
+find_program(DOWNSHIFT_VKD3D_GEARS vkd3d-gears)
 find_program(DOWNSHIFT_XVFB_RUN xvfb-run)
-foreach(program IN ITEMS FFMPEG VULKANINFO VKCUBE XVFB_RUN)
+foreach(program IN ITEMS FFMPEG VULKANINFO VKCUBE VKD3D_GEARS XVFB_RUN)
   add_compile_definitions(DOWNSHIFT_${program}="${DOWNSHIFT_${program}}")
 endforeach()
 
