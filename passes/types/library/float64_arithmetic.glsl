@@ -134,12 +134,12 @@ uvec2 f64_sqrt(const uvec2 a) {
   root = add(nudge_left(root, 10u), uint(estimate(remainder) * slope * float(1 << 9)));
   remainder = subtract(nudge_left(square, 20u), multiply(root, root));
   root = add(nudge_left(root, 17u), uint(estimate(remainder) * slope * float(1 << 6)));
-  remainder = subtract(uvec2(0u, square.x << 22), multiply(root, root));
+  remainder = subtract(uvec2(0u, shift_left(square.x, 22u)), multiply(root, root));
 
   // A root is never halfway between two doubles, so its 54th bit alone decides the rounding.
   bool is_short = is_less(nudge_left(root, 1u), remainder);
   uvec2 result = nudge_right(add(root, 1u + uint(is_short)), 1u);
-  result.y += uint((doubled_exponent >> 1) - 1) << 20;
+  result.y += exponent_word(doubled_exponent >> 1);
 
   result = pick(either(f64_is_special(a), f64_is_zero(a)), a, result);
   bool is_nan = either(f64_is_nan(a), both(has_sign(a.y), !f64_is_zero(a)));
@@ -155,7 +155,7 @@ uvec2 f64_ldexp(const uvec2 a, const int power) {
 // The two results of frexp: a magnitude from a half to below one, and a power of two.
 uvec2 f64_significand(const uvec2 a) {
   uvec2 significand = unpack_normalized(magnitude_of(a), 52).significand;
-  significand.y += uint(exponent_bias - 2) << 20;
+  significand.y += exponent_word(exponent_bias - 1);
   return pick(either(f64_is_special(a), f64_is_zero(a)), a, with_sign(sign_of(a), significand));
 }
 

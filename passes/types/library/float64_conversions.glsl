@@ -13,9 +13,9 @@ Parts parts_of_integer(uvec2 a) {
 // a * 2^power, which must be zero or a normal double.
 uvec2 scale_exactly(uint a, int power) {
   int highest = findMSB(a | 1u);
-  uint leading = a << uint(31 - highest);
-  uint exponent = uint(exponent_bias + highest + power - 1) << 20;
-  return uvec2(leading << 21, pick(a == 0u, 0u, (leading >> 11) + exponent));
+  uint leading = shift_left(a, uint(31 - highest));
+  uint exponent = exponent_word(exponent_bias + highest + power);
+  return uvec2(shift_left(leading, 21u), pick(a == 0u, 0u, (leading >> 11) + exponent));
 }
 
 uvec2 u32_to_f64(const uint a) { return scale_exactly(a, 0); }
@@ -43,7 +43,7 @@ uvec2 f32_to_f64(const float a) {
   uint bits = floatBitsToUint(a);
   uint magnitude = bits & ~sign_bit;
   int exponent = max(int(magnitude >> 23), 1);
-  uvec2 result = scale_exactly(magnitude - (uint(exponent - 1) << 23), exponent - float_bias - 23);
+  uvec2 result = scale_exactly(magnitude - shift_left(uint(exponent - 1), 23u), exponent - float_bias - 23);
   result.y |= pick(magnitude >= float_infinity, infinity_word, 0u);
   return with_sign(bits & sign_bit, result);
 }
@@ -57,9 +57,9 @@ const uint to_odd = 2u;
 // The point is at bit 30, and the exponent has a float's bias. As in round_and_pack otherwise.
 uint round_and_pack_float(uint significand, int exponent, uint rounding) {
   bool is_nearest = rounding == to_nearest_even;
-  uint kept = (significand + pick(is_nearest, 0x3Fu + (significand >> 7 & 1u), 0u)) >> 7;
+  uint kept = (significand + pick(is_nearest, 0x3Fu + sticky(significand & 0x80u), 0u)) >> 7;
   kept |= pick(rounding == to_odd, sticky(significand & 0x7Fu), 0u);
-  return min(kept + (uint(min(exponent, 255) - 1) << 23),
+  return min(kept + shift_left(uint(min(exponent, 255) - 1), 23u),
              pick(is_nearest, float_infinity, float_infinity - 1u));
 }
 
@@ -78,7 +78,7 @@ float f64_to_f32(const uvec2 a, const uint rounding) {
 
 float u64_to_f32(const uvec2 a, const uint rounding) {
   Parts parts = parts_of_integer(a);
-  uint significand = parts.significand.y >> 1 | sticky(parts.significand.x | parts.significand.y << 31);
+  uint significand = parts.significand.y >> 1 | sticky(parts.significand.x | (parts.significand.y & 1u));
   int exponent = pick(is_zero(a), 1, parts.exponent + 1 - exponent_bias + float_bias);
   return uintBitsToFloat(round_and_pack_float(significand, exponent, rounding));
 }

@@ -12,6 +12,8 @@ uint sign_of(uvec2 a) { return a.y & sign_bit; }
 uvec2 magnitude_of(uvec2 a) { return uvec2(a.x, a.y & ~sign_bit); }
 uvec2 with_sign(uint sign, uvec2 magnitude) { return uvec2(magnitude.x, magnitude.y | sign); }
 int exponent_field(uvec2 a) { return int((a.y & ~sign_bit) >> 20); }
+// What a significand's leading one, at bit 52, makes up to the exponent field.
+uint exponent_word(int exponent) { return shift_left(uint(exponent - 1), 20u); }
 
 uvec2 f64_negate(const uvec2 a) { return uvec2(a.x, a.y ^ sign_bit); }
 uvec2 f64_abs(const uvec2 a) { return magnitude_of(a); }
@@ -20,7 +22,7 @@ uvec2 f64_abs(const uvec2 a) { return magnitude_of(a); }
 int magnitude_class(uvec2 a) { return int((a.y & ~sign_bit) | sticky(a.x)); }
 
 bool f64_is_zero(const uvec2 a) { return is_zero(magnitude_of(a)); }
-bool f64_is_special(const uvec2 a) { return exponent_field(a) == special_exponent; }
+bool f64_is_special(const uvec2 a) { return (a.y & infinity_word) == infinity_word; }
 bool f64_is_infinite(const uvec2 a) { return magnitude_class(a) == int(infinity_word); }
 bool f64_is_nan(const uvec2 a) { return magnitude_class(a) > int(infinity_word); }
 
@@ -36,7 +38,7 @@ bool f64_equal(const uvec2 a, const uvec2 b) {
 
 // Maps doubles to unsigned integers in the same order, with -0 just below +0.
 uvec2 rank(uvec2 a) {
-  uint flip = uint(int(a.y) >> 31);
+  uint flip = pick(has_sign(a.y), ~0u, 0u);
   return uvec2(a.x ^ flip, a.y ^ (flip | sign_bit));
 }
 
@@ -71,7 +73,7 @@ struct Parts {
 // With the point at bit 52. A subnormal has exponent 1 and no leading one.
 Parts unpack(uvec2 magnitude) {
   int exponent = max(int(magnitude.y >> 20), 1);
-  return Parts(uvec2(magnitude.x, magnitude.y - (uint(exponent - 1) << 20)), exponent);
+  return Parts(uvec2(magnitude.x, magnitude.y - exponent_word(exponent)), exponent);
 }
 
 // With the point at bit `point`, and a leading one there unless it is zero.
@@ -84,15 +86,15 @@ Parts unpack_normalized(uvec2 magnitude, int point) {
 // Rounds to nearest even. The point is at bit 62, and the exponent is from 1 to 4000; only with 1
 // may the leading one be lower. It adds itself to the exponent field, and so does a carry.
 uvec2 round_and_pack(Parts parts) {
-  uint is_odd = parts.significand.x >> 10 & 1u;
+  uint is_odd = sticky(parts.significand.x & 0x400u);
   uvec2 packed = nudge_right(add(parts.significand, 0x1FFu + is_odd), 10u);
-  packed.y += uint(parts.exponent - 1) << 20;
+  packed.y += exponent_word(parts.exponent);
   return pick(packed.y >= infinity_word, uvec2(0u, infinity_word), packed);
 }
 
 // The same for any exponent up to 4000, with the leading one at bit 62 or 63.
 uvec2 fit_and_pack(Parts parts) {
-  int excess = max(int(parts.significand.y >> 31), 1 - parts.exponent);
+  int excess = max(int(has_sign(parts.significand.y)), 1 - parts.exponent);
   return round_and_pack(
       Parts(shift_right_sticky(parts.significand, uint(excess)), parts.exponent + excess));
 }
