@@ -1,16 +1,14 @@
-// Each instruction runs as it is on floats, and its result is rounded to a half. A float has more
-// than twice a half's digits, so for +, -, *, / and sqrt that equals rounding the exact result.
+// Most instructions run as they are on floats, and the result is rounded to a half. A float has
+// more than twice a half's digits, so for +, - and * that equals rounding the exact result.
 
 #include "passes/ir/decorations.h"
-#include "passes/ir/float_controls.h"
 #include "passes/types/floats/floats.h"
+#include "passes/types/floats/half_functions.h"
 #include "passes/types/floats/half_rounding.h"
 #include "passes/types/representation.h"
 
 namespace downshift::passes::types {
 namespace {
-
-using ir::precise;
 
 // What an instruction gives for floats that are halves.
 enum class Result { exact, sum, inexact };
@@ -37,8 +35,6 @@ std::optional<Result> result_of(GLSLstd450 function) {
     case GLSLstd450Step:
     case GLSLstd450FaceForward:
       return Result::exact;
-    case GLSLstd450Fract:
-      return Result::sum;
     default:
       return Result::inexact;
   }
@@ -62,7 +58,6 @@ std::optional<Result> result_of(Op opcode) {
     case Op::OpFSub:
       return Result::sum;
     case Op::OpFMul:
-    case Op::OpFDiv:
     case Op::OpFRem:
     case Op::OpFMod:
     case Op::OpDot:
@@ -88,44 +83,50 @@ Value rounded(Value x, Result result) {
   return result == Result::sum ? round_sum_to_half(x) : round_to_half(x);
 }
 
-// The product is exact, but the float sum may land halfway between two halves where the exact one
-// is to a side. So the sum's error is found (Knuth's two-sum) and kept as an odd last bit.
-Value fused_multiply_add(Value a, Value b, Value c) {
-  const Value product = precise(a * b);
-  const Value sum = precise(product + c);
-  const Value from_c = precise(sum - product);
-  const Value from_product = precise(sum - from_c);
-  const Value product_error = precise(product - from_product);
-  const Value error = precise(product_error + precise(c - from_c));
-
-  const Type ints = sum.type().with_scalar(sum.builder().sint());
-  const Value bits = bitcast(sum, ints);
-  const Value toward_zero = bits + ((bits ^ bitcast(error, ints)) >> 31);
-  const Value is_inexact = glsl(GLSLstd450FAbs, {error}) > 0;
-  return round_to_half(select(is_inexact, bitcast(toward_zero | 1, sum.type()), sum));
+// A subnormal half is a normal float, so this is exact.
+Value frexp(Type pair, Value x) {
+  Builder& b = x.builder();
+  const Type float_pair = Type::structure(b.module(), {x.type(), x.type().with_scalar(b.sint())});
+  const Value parts = b.emit(Op::OpExtInst, float_pair,
+                             {b.module().import("GLSL.std.450"), GLSLstd450FrexpStruct, x});
+  return b.construct(pair, {wrap(parts[0], pair.element(0)), convert(parts[1], pair.element(1))});
 }
 
-// Ldexp on floats is undefined for exponents that mean zero or infinity for a half.
-Value scale(Value x, Value exponent) {
-  const Value power = (min(max(exponent, -64), 64) + 127) << 23;
-  return round_to_half(x * bitcast(power, x.type()));
-}
-
-// ModfStruct and FrexpStruct, which are exact.
-Value take_apart(Builder& b, const Instruction& instruction, Value x) {
-  const Type pair(b.module(), instruction.type);
-  const bool is_modf = pair.element(1).is_float();
-  const Type second = is_modf ? x.type() : x.type().with_scalar(b.sint());
-  const Value parts = b.emit(Op::OpExtInst, Type::structure(b.module(), {x.type(), second}),
-                             {instruction.operands[0], instruction.operands[1], x});
-  const Value first = wrap(parts[0], pair.element(0));
-  return b.construct(pair, {first, is_modf ? wrap(parts[1], pair.element(1))
-                                           : convert(parts[1], pair.element(1))});
+// The functions that are not simply the same on floats.
+std::optional<Value> lower_function(Builder& b, const Instruction& instruction,
+                                    GLSLstd450 function) {
+  const Type type(b.module(), instruction.type);
+  const auto half = [&](size_t index) { return unwrap(b.value(instruction.id(2 + index))); };
+  switch (function) {
+    case GLSLstd450Sqrt:
+      return wrap(half_sqrt(half(0)), type);
+    case GLSLstd450Fma:
+      return wrap(half_fma(half(0), half(1), half(2)), type);
+    case GLSLstd450Ldexp:
+      return wrap(half_ldexp(half(0), b.value(instruction.id(3))), type);
+    case GLSLstd450Fract:
+      return wrap(half_fract(half(0)), type);
+    case GLSLstd450ModfStruct: {
+      const auto [fraction, whole] = half_modf(half(0));
+      return b.construct(type, {wrap(fraction, type.element(0)), wrap(whole, type.element(1))});
+    }
+    case GLSLstd450FrexpStruct:
+      return frexp(type, half(0));
+    default:
+      return std::nullopt;
+  }
 }
 
 std::optional<Value> lower(Builder& b, const Instruction& instruction) {
   Module& module = b.module();
   const std::optional<GLSLstd450> function = glsl_instruction(module, instruction);
+  if (const auto value = function ? lower_function(b, instruction, *function) : std::nullopt) {
+    return value;
+  }
+  if (instruction.is(Op::OpFDiv)) {
+    const Value dividend = b.value(instruction.id(0));
+    return wrap(half_divide(unwrap(dividend), unwrap(b.value(instruction.id(1)))), dividend.type());
+  }
   const std::optional<Result> result =
       function ? result_of(*function) : result_of(instruction.opcode);
   if (!result) {
@@ -133,18 +134,6 @@ std::optional<Value> lower(Builder& b, const Instruction& instruction) {
   }
 
   const Type type(module, instruction.type);
-  const auto argument = [&](size_t index) { return b.value(instruction.id(2 + index)); };
-  if (function == GLSLstd450ModfStruct || function == GLSLstd450FrexpStruct) {
-    return take_apart(b, instruction, unwrap(argument(0)));
-  }
-  if (function == GLSLstd450Fma) {
-    return wrap(fused_multiply_add(unwrap(argument(0)), unwrap(argument(1)), unwrap(argument(2))),
-                type);
-  }
-  if (function == GLSLstd450Ldexp) {
-    return wrap(scale(unwrap(argument(0)), argument(1)), type);
-  }
-
   std::vector<ir::Operand> operands(instruction.operands.begin(), instruction.operands.end());
   for (size_t i = function ? 2 : 0; i < operands.size(); ++i) {
     if (const Value operand = b.value(instruction.id(i));

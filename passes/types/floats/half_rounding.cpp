@@ -24,6 +24,8 @@ constexpr int32_t first_to_overflow = bits_of(65520);
 constexpr int32_t dropped_bits = 23 - 10;
 constexpr int32_t dropped_mask = (1 << dropped_bits) - 1;
 
+}  // namespace
+
 Value as_bits(Value x) {
   return bitcast(x, x.type().with_scalar(x.builder().sint()));
 }
@@ -31,8 +33,6 @@ Value as_bits(Value x) {
 Value as_float(Value bits) {
   return bitcast(bits, bits.type().with_scalar(bits.builder().floating()));
 }
-
-}  // namespace
 
 // Counts the magnitude in units of the half's last place, and rounds that count. Scaling by a power
 // of two is exact.
@@ -59,7 +59,7 @@ Value round_to_half(Value x, Rounding rounding) {
 Value round_sum_to_half(Value x) {
   const Value bits = as_bits(x);
   const Value magnitude = bits & ~sign_bit;
-  const Value is_odd = (bits >> dropped_bits) & 1;
+  const Value is_odd = min(bits & (1 << dropped_bits), 1);
   const Value rounded = (magnitude + dropped_mask / 2 + is_odd) & ~dropped_mask;
   const Value special = max(magnitude, infinity);  // An addition gives only quiet NaN.
   return as_float(select(magnitude < first_to_overflow, rounded, special) | (bits & sign_bit));
