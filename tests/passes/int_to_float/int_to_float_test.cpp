@@ -3,11 +3,10 @@
 #include <bit>
 #include <cmath>
 
-#include "passes/ir/binary.h"
-#include "passes/ir/rewrite.h"
 #include "passes/ir/tools.h"
 #include "tests/support/effort.h"
 #include "tests/support/gpu.h"
+#include "tests/support/inexact.h"
 #include "tests/support/optimize.h"
 #include "tests/support/random.h"
 #include "tests/support/text.h"
@@ -184,25 +183,12 @@ TEST_F(IntToFloat, OperationsAreExactBelowTheLimit) {
   }
 }
 
-// Both drivers round a quotient correctly. Two more units make it as bad as Vulkan allows.
-Words with_division_error(const Words& code, int units) {
-  const auto module = ir::read(code);
-  rewrite(*module, [&](ir::Builder& b, ir::Instruction& instruction) -> std::optional<ir::Value> {
-    if (!instruction.is(spv::Op::OpFDiv)) {
-      return std::nullopt;
-    }
-    const ir::Value right = b.value(instruction.id(0)) / b.value(instruction.id(1));
-    return select(right == 0, right, bitcast(bitcast(right, b.sint()) + units, right.type()));
-  });
-  return ir::write(*module);
-}
-
 TEST_F(IntToFloat, DivisionIsExactWithTheWorstDivider) {
   const Words code = compile_operations(1);
   const runtime::ShaderStage seen_by_the_layer(gpu.device(), {code}, VK_SHADER_STAGE_COMPUTE_BIT);
   const Gpu plain;
   for (const int units : {-2, 2}) {
-    check_operations(plain, with_division_error(gpu.lowered(code).at(0), units), 1);
+    check_operations(plain, with_inexact_division(gpu.lowered(code).at(0), units), 1);
   }
 }
 

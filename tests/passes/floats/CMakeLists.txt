@@ -1,0 +1,1 @@
+downshift_add_test(floats DRIVERS swiftshader lavapipe8)

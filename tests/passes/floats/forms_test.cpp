@@ -1,0 +1,216 @@
+// Forms that glslang does not emit by itself, and modes that change how a float is rounded.
+
+#include <gmock/gmock.h>
+
+#include <bit>
+#include <cmath>
+
+#include "passes/ir/binary.h"
+#include "passes/ir/constants.h"
+#include "passes/ir/tools.h"
+#include "passes/lower.h"
+#include "tests/passes/floats/properties.h"
+#include "tests/support/text.h"
+
+namespace downshift::test {
+namespace {
+
+using testing::HasSubstr;
+using testing::Not;
+
+// Converts each number at binding 0 to a half at binding 1.
+constexpr const char* rounded_store = R"(
+OpCapability Shader
+OpCapability StorageBuffer16BitAccess
+${capabilities}
+OpMemoryModel Logical GLSL450
+OpEntryPoint GLCompute %main "main" %id
+OpExecutionMode %main LocalSize 64 1 1
+OpDecorate %id BuiltIn GlobalInvocationId
+OpDecorate %sources ArrayStride 8
+OpDecorate %halves ArrayStride 2
+OpDecorate %In Block
+OpDecorate %Out Block
+OpMemberDecorate %In 0 Offset 0
+OpMemberDecorate %Out 0 Offset 0
+OpDecorate %in DescriptorSet 0
+OpDecorate %in Binding 0
+OpDecorate %out DescriptorSet 0
+OpDecorate %out Binding 1
+OpDecorate %converted FPRoundingMode ${mode}
+%void = OpTypeVoid
+%function = OpTypeFunction %void
+%uint = OpTypeInt 32 0
+%uvec3 = OpTypeVector %uint 3
+%zero = OpConstant %uint 0
+%half = OpTypeFloat 16
+%source = OpTypeFloat ${width}
+%sources = OpTypeRuntimeArray %source
+%halves = OpTypeRuntimeArray %half
+%In = OpTypeStruct %sources
+%Out = OpTypeStruct %halves
+%to_In = OpTypePointer StorageBuffer %In
+%to_Out = OpTypePointer StorageBuffer %Out
+%to_source = OpTypePointer StorageBuffer %source
+%to_half = OpTypePointer StorageBuffer %half
+%to_uvec3 = OpTypePointer Input %uvec3
+%in = OpVariable %to_In StorageBuffer
+%out = OpVariable %to_Out StorageBuffer
+%id = OpVariable %to_uvec3 Input
+%main = OpFunction %void None %function
+%start = OpLabel
+%ids = OpLoad %uvec3 %id
+%index = OpCompositeExtract %uint %ids 0
+%from = OpAccessChain %to_source %in %zero %index
+%to = OpAccessChain %to_half %out %zero %index
+%value = OpLoad %source %from
+%converted = OpFConvert %half %value
+OpStore %to %converted
+OpReturn
+OpFunctionEnd
+)";
+
+// Steps back from the nearest half if that is further out.
+uint64_t half_toward_zero(Real value) {
+  const uint64_t nearest = *f16.encode(value);
+  return std::abs(f16.decode(nearest)) > std::abs(value) ? nearest - 1 : nearest;
+}
+
+void check_rounded_store(const Gpu& gpu, const NumberType& source, const std::string& mode) {
+  SCOPED_TRACE(mode + " from " + source.name);
+  const bool is_double = source.width == 64;
+  const Words code = ir::assemble(
+      substitute(rounded_store,
+                 {{"capabilities", is_double ? "OpCapability Float16\nOpCapability Float64" : ""},
+                  {"mode", mode},
+                  {"width", std::to_string(source.width)}}),
+      0x10300);
+
+  Random random(1);
+  std::vector<uint64_t> inputs(4096);
+  std::ranges::generate(inputs, [&] { return source.random(random); });
+  const runtime::Buffer in(gpu.device(), inputs);
+  const runtime::Buffer out(gpu.device(), inputs.size() * sizeof(uint16_t));
+  runtime::Kernel(gpu.device(), {code}, {.buffers = {in, out}}).dispatch({4096 / 64});
+  EXPECT_TRUE(gpu.rewrote(code));
+
+  const std::vector<uint16_t> results = out.read<uint16_t>();
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    const Real value = source.decode(inputs[i]);
+    if (std::isnan(value)) {
+      ASSERT_TRUE(std::isnan(f16.decode(results[i]))) << std::hex << inputs[i];
+    } else {
+      ASSERT_EQ(results[i], mode == "RTZ" ? half_toward_zero(value) : *f16.encode(value))
+          << std::hex << inputs[i];
+    }
+  }
+}
+
+TEST(Forms, AStoreRoundsAsItAsks) {
+  const Gpu gpu({.force_lower = {Feature::storage16}});
+  for (const char* mode : {"RTE", "RTZ"}) {
+    check_rounded_store(gpu, f32, mode);
+    check_rounded_store(gpu, f64, mode);
+  }
+}
+
+TEST(Forms, AStoreRoundsAsItAsksWithOneFloatTypeEmulated) {
+  check_rounded_store(Gpu({.force_lower = {Feature::float16}}), f64, "RTZ");
+  check_rounded_store(Gpu({.force_lower = {Feature::float64}}), f64, "RTZ");
+}
+
+TEST(Forms, FunctionsTakePointersAndOtherWidths) {
+  const auto scaled = [](size_t x, size_t exponent) {
+    return [=](const Reals& v) {
+      return Reals{std::ldexp(v[x], static_cast<int>(std::clamp(v[exponent], -5000.0L, 5000.0L)))};
+    };
+  };
+  const auto if_finite = [](size_t x, Real (*model)(Real)) {
+    return [=](const Reals& v) {
+      return std::isfinite(v[x]) && v[x] != 0 ? Reals{model(v[x])} : Reals{};
+    };
+  };
+  const auto whole = [](Real x) { return std::trunc(x); };
+  const auto exponent = [](Real x) { return std::logb(x) + 1; };
+
+  check(Gpu({.force_lower = {Feature::int8, Feature::int64, Feature::float16, Feature::float64}}),
+        {.inputs = {&f16, &f64, &i8, &i64},
+         .generate =
+             [](Random& random) {
+               return std::vector{f16.random(random), f64.random(random), i8.random(random),
+                                  i64.random(random)};
+             },
+         .samples = 1024,
+         .functions = R"(
+#define GLSL(number) spirv_instruction(set = "GLSL.std.450", id = number)
+GLSL(35) float16_t split(float16_t x, spirv_by_reference float16_t whole);
+GLSL(35) double split(double x, spirv_by_reference double whole);
+GLSL(51) float16_t take_exponent(float16_t x, spirv_by_reference int exponent);
+GLSL(51) double take_exponent(double x, spirv_by_reference int exponent);
+GLSL(53) float16_t scale(float16_t x, uint8_t exponent);
+GLSL(53) double scale(double x, int64_t exponent);)",
+         .variables = "float16_t h; double d; int e;",
+         .list = {{"(split(v0, h), h)", &f16, if_finite(0, whole)},
+                  {"(split(v1, d), d)", &f64, if_finite(1, whole)},
+                  {"(take_exponent(v0, e), e)", &i32, if_finite(0, exponent)},
+                  {"(take_exponent(v1, e), e)", &i32, if_finite(1, exponent)},
+                  {"scale(v0, uint8_t(v2))", &f16, scaled(0, 2)},
+                  {"scale(v1, v3)", &f64, scaled(1, 3)}}});
+}
+
+std::unique_ptr<ir::Module> module_with(const std::string& statements) {
+  return ir::read(runtime::compile_glsl(VK_SHADER_STAGE_COMPUTE_BIT, R"(#version 450
+#extension GL_EXT_shader_explicit_arithmetic_types : require
+layout(binding = 0) buffer Input { uvec2 words; };
+layout(binding = 1) buffer Output { float results[]; };
+void main() { )" + statements + " }"));
+}
+
+Words without_wide_or_narrow_types(const ir::Module& module) {
+  passes::Options options{.validate = true};
+  options.target.features = subgroup_features;
+  const passes::Outcome outcome = passes::lower(ir::write(module), options, {});
+  if (const auto* failure = std::get_if<passes::Failure>(&outcome)) {
+    throw std::runtime_error(failure->message);
+  }
+  return std::get<passes::Lowered>(outcome).words;
+}
+
+TEST(Forms, AConversionToFloatFollowsTheRoundingModeOfFloats) {
+  auto module = module_with(
+      "results[0] = float(packDouble2x32(words)); results[1] = float(packUint2x32(words));");
+  module->header.declare(spv::Capability::RoundingModeRTZ);
+  module->entry_points.front().modes.push_back(
+      {spv::ExecutionMode::RoundingModeRTZ, {ir::Literal{32}}});
+
+  // Neither test driver has that mode, and the lowered shader has no float operation to need it.
+  module = ir::read(without_wide_or_narrow_types(*module));
+  module->header.withdraw(spv::Capability::RoundingModeRTZ);
+  module->entry_points.front().modes.pop_back();
+  EXPECT_EQ(
+      Gpu().compute({ir::write(*module)}, {0xFFFFFFFF, 0x3FFFFFFF}, 2),
+      (Words{std::bit_cast<uint32_t>(0x1.FFFFFEp0F), std::bit_cast<uint32_t>(0x1.FFFFFEp61F)}));
+}
+
+TEST(Forms, ExactStepsStayExactUnderAFastMathDefault) {
+  const auto module = module_with(R"(
+    f16vec2 h = unpackFloat2x16(words.x);
+    results[0] = float(fma(h.x, h.y, h.x));
+    results[1] = float(uint64_t(results[1]));)");
+  module->header.declare(spv::Capability::FloatControls2);
+  module->header.declare("SPV_KHR_float_controls2");
+  const ir::Id may_contract = ir::constant_bits(
+      ir::Type::uint(*module), static_cast<uint32_t>(spv::FPFastMathModeMask::AllowContract));
+  for (const uint32_t width : {16U, 32U}) {
+    module->entry_points.front().modes.push_back(
+        {spv::ExecutionMode::FPFastMathDefault,
+         {ir::Type::floating(*module, width), may_contract}});
+  }
+
+  const std::string lowered = ir::disassemble(without_wide_or_narrow_types(*module));
+  EXPECT_THAT(lowered, HasSubstr("FPFastMathMode None"));
+  EXPECT_THAT(lowered, Not(HasSubstr("NoContraction")));
+}
+
+}  // namespace
+}  // namespace downshift::test

@@ -1,0 +1,25 @@
+#include "tests/support/inexact.h"
+
+#include "passes/ir/binary.h"
+#include "passes/types/representation.h"
+
+namespace downshift::test {
+
+Words with_inexact_division(const Words& code, int units) {
+  const auto module = ir::read(code);
+  rewrite(*module, [&](ir::Builder& b, ir::Instruction& instruction) -> std::optional<ir::Value> {
+    const auto function = passes::types::glsl_instruction(*module, instruction);
+    if (!instruction.is(spv::Op::OpFDiv) && function != GLSLstd450Sqrt &&
+        function != GLSLstd450InverseSqrt) {
+      return std::nullopt;
+    }
+    const ir::Type type(*module, instruction.type);
+    const ir::Value exact = b.emit(instruction.opcode, type, instruction.operands);
+    const ir::Value bits = bitcast(exact, type.with_scalar(b.uint()));
+    const ir::Value exponent = bits & 0x7F800000;
+    return bitcast(select(exponent != 0 && exponent != 0x7F800000, bits + units, bits), type);
+  });
+  return ir::write(*module);
+}
+
+}  // namespace downshift::test
