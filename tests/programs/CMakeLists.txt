@@ -21,3 +21,17 @@ downshift_add_test(draw_parameters SOURCES draw_parameters_test.cpp LIBRARIES PN
 add_dependencies(draw_parameters_test indirect_scene)
 target_compile_definitions(draw_parameters_test
   PRIVATE DOWNSHIFT_INDIRECT_SCENE="$<TARGET_FILE:indirect_scene>")
+
+# VkFFT is one large header, so the tests and the benchmarks share one object made from it.
+find_file(DOWNSHIFT_VKFFT vkFFT.h DOC "VkFFT's header")
+find_package(glslang CONFIG REQUIRED)
+add_library(downshift_vkfft STATIC vkfft.cpp)
+target_link_libraries(downshift_vkfft PUBLIC downshift_test_support
+                      PRIVATE glslang::glslang glslang::SPIRV glslang::glslang-default-resource-limits)
+target_compile_options(downshift_vkfft PRIVATE -O0)
+target_compile_definitions(downshift_vkfft PRIVATE DOWNSHIFT_VKFFT="${DOWNSHIFT_VKFFT}")
+if(DOWNSHIFT_VKFFT)
+  cmake_path(GET DOWNSHIFT_VKFFT PARENT_PATH vkfft_folder)
+  target_include_directories(downshift_vkfft SYSTEM PRIVATE ${vkfft_folder})
+endif()
+downshift_add_test(vkfft SOURCES vkfft_test.cpp LIBRARIES downshift_vkfft DRIVERS swiftshader)
