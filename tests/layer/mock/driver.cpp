@@ -46,8 +46,16 @@ void identify(const Words& words, VkShaderModuleIdentifierEXT* identifier) {
   identifier->identifierSize = 16;
 }
 
+template <typename Stage>
+void note_request(Driver& driver, const Stage& stage) {
+  const auto* size =
+      find_in_chain<VkPipelineShaderStageRequiredSubgroupSizeCreateInfo>(stage.pNext);
+  driver.requests.push_back({size ? size->requiredSubgroupSize : 0, stage.flags});
+}
+
 VkResult compile(Driver& driver, std::span<const VkPipelineShaderStageCreateInfo> stages) {
   for (const VkPipelineShaderStageCreateInfo& stage : stages) {
+    note_request(driver, stage);
     if (const auto* id =
             find_in_chain<VkPipelineShaderStageModuleIdentifierCreateInfoEXT>(stage.pNext)) {
       return driver.cache.contains({id->pIdentifier, id->pIdentifier + id->identifierSize})
@@ -148,6 +156,7 @@ void get_create_info_identifier(VkDevice /*device*/, const VkShaderModuleCreateI
 VkResult create_shaders(VkDevice device, uint32_t count, const VkShaderCreateInfoEXT* infos,
                         Allocator /*allocator*/, VkShaderEXT* shaders) {
   for (uint32_t i = 0; i < count; ++i) {
+    note_request(driver_of(device), infos[i]);
     driver_of(device).compiled.push_back(words_of(infos[i].pCode, infos[i].codeSize));
     shaders[i] = new_handle<VkShaderEXT>(driver_of(device));
   }
@@ -204,6 +213,9 @@ void get_features(VkPhysicalDevice /*physical_device*/, VkPhysicalDeviceFeatures
 }
 
 void get_features2(VkPhysicalDevice physical_device, VkPhysicalDeviceFeatures2* features) {
+  if (auto* control = find_in_output_chain<VkPhysicalDeviceSubgroupSizeControlFeatures>(features)) {
+    control->subgroupSizeControl = VK_TRUE;
+  }
   if (!driver_of(physical_device).has_every_feature_bit) {
     return;
   }
@@ -236,6 +248,8 @@ void get_properties2(VkPhysicalDevice physical_device, VkPhysicalDevicePropertie
   if (auto* sizes = find_in_output_chain<SizeControl>(properties)) {
     sizes->minSubgroupSize = 8;
     sizes->maxSubgroupSize = 32;
+    sizes->maxComputeWorkgroupSubgroups = 64;
+    sizes->requiredSubgroupSizeStages = VK_SHADER_STAGE_COMPUTE_BIT;
   }
 }
 

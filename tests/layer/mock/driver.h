@@ -20,6 +20,14 @@ using Commands = std::map<std::string_view, PFN_vkVoidFunction>;
 
 #define COMMAND(name, ...) {#name, reinterpret_cast<PFN_vkVoidFunction>(PFN_##name{__VA_ARGS__})}
 
+// What a stage asks of its subgroups.
+struct Request {
+  uint32_t size = 0;
+  VkFlags flags = 0;
+
+  bool operator==(const Request&) const = default;
+};
+
 // A driver that offers every route for shaders, runs none, and remembers what reached it.
 // Subgroups have 32 lanes unless a stage asks for 8 or 16.
 struct Driver {
@@ -40,6 +48,7 @@ struct Driver {
   std::map<VkShaderModule, Words> modules;  // The live ones.
   std::vector<Words> compiled;              // For each stage or shader object, in order.
   std::vector<int32_t> parents;             // The basePipelineIndex of each pipeline.
+  std::vector<Request> requests;            // Likewise.
   std::set<Bytes> cache;                    // The identifiers of all that was compiled.
   VkDeferredOperationKHR deferred_operation = VK_NULL_HANDLE;
   uintptr_t last_handle = 0;

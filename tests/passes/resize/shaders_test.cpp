@@ -203,6 +203,58 @@ TEST(Lockstep, EndsAtTheEdgeOfANarrowerSubgroup) {
   EXPECT_FALSE(reduces_without_barriers(2, 4));
 }
 
+TEST(Composition, DoublesAndByteStoresIn1024InvocationsOf64Lanes) {
+  const Gpu gpu({.force_lower = {Feature::large_workgroups, Feature::float64, Feature::int8,
+                                 Feature::storage8, Feature::subgroup_clustered},
+                 .subgroup_size = 64});
+  const Words code = compile(R"(
+#extension GL_EXT_shader_8bit_storage : require
+layout(local_size_x = 32, local_size_y = 32) in;
+layout(binding = 1) buffer Bytes { uint8_t bytes[]; };
+shared double totals[16];
+void main() {
+  const uint i = gl_LocalInvocationIndex;
+  // In single precision the large term would swallow the small one.
+  const double sum = subgroupInclusiveAdd(1099511627776.0lf + double(inputs[i]));
+  if (gl_SubgroupInvocationID == 63) totals[gl_SubgroupID] = sum;
+  barrier();
+  const double difference = totals[15 - gl_SubgroupID] - 64 * 1099511627776.0lf;
+  const uint last = subgroupClusteredMax(i, 16);
+  if (i % 3 != 0) bytes[1023 - i] = uint8_t(uint(difference) + last);
+})");
+  const Words input = tabulate(1024, [](uint32_t i) { return i * i % 97; });
+  Words expected(256);
+  for (uint32_t i = 0; i < 1024; ++i) {
+    const auto mirrored = std::span(input).subspan(size_t{64} * (15 - i / 64), 64);
+    const uint32_t byte = std::reduce(mirrored.begin(), mirrored.end(), i | 15) % 256;
+    expected[(1023 - i) / 4] |= i % 3 == 0 ? 0 : byte << (1023 - i) % 4 * 8;
+  }
+  EXPECT_EQ(gpu.compute({code}, input, expected.size()), expected);
+}
+
+TEST(Images, AreReadOnBothSidesOfASubgroupOperation) {
+  const Gpu gpu({.subgroup_size = 32});
+  const Words code =
+      runtime::compile_glsl(VK_SHADER_STAGE_COMPUTE_BIT, subgroup_glsl_header + std::string(R"(
+layout(local_size_x = 40) in;
+layout(binding = 0) uniform usamplerBuffer texels;
+layout(binding = 1) buffer Output { uint outputs[]; };
+uint below_highest(usamplerBuffer from, int i) {
+  return texelFetch(from, int(subgroupMax(texelFetch(from, i).x)) - 1).x;
+}
+void main() {
+  outputs[gl_LocalInvocationIndex] = below_highest(texels, int(gl_LocalInvocationIndex));
+})"));
+  const runtime::Buffer texels(gpu.device(), tabulate(40, [](uint32_t i) { return i; }));
+  for (const Words& form : {code, optimized(code)}) {
+    const runtime::Buffer output(gpu.device(), Words(40));
+    runtime::Kernel(gpu.device(), {form},
+                    {.buffers = {{texels, VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER}, output}})
+        .dispatch();
+    EXPECT_EQ(output.read(), tabulate(40, [](uint32_t i) { return i < 32 ? 30 : 38; }));
+  }
+}
+
 TEST(LargeWorkgroups, BeyondWhatIsPresentedAreRefused) {
   Gpu gpu({.force_lower = {Feature::large_workgroups}});
   const runtime::Shader shader{
