@@ -45,9 +45,12 @@ struct Rewriter::Job {
   }
 
   std::string subject() const {
-    const std::string file = summarize(original).source_file;
-    return "shader " + hash + (file.empty() ? "" : " (" + file + ")") +
-           (stage ? ", entry point '" + stage->entry_point + "'" : "");
+    const auto [file, entry_points] = summarize(original);
+    std::string text = "shader " + hash + (file.empty() ? "" : " (" + file + ")");
+    if (stage || entry_points.size() == 1) {
+      text += ", entry point '" + (stage ? stage->entry_point : entry_points.front().name) + "'";
+    }
+    return text;
   }
 };
 
