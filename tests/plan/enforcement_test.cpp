@@ -1,5 +1,8 @@
+#include "plan/enforcement.h"
+
 #include <gmock/gmock.h>
 
+#include "passes/enforce/rules.h"
 #include "passes/ir/tools.h"
 #include "passes/lower.h"
 #include "plan/plan.h"
@@ -79,6 +82,23 @@ TEST(Enforcement, NamesTheNeedAndTheSettingThatEmulatesIt) {
         {{"profile", "vulkan-1.1-minimum"}, {"subgroup_size", "32"}, {"force_lower", feature}});
     EXPECT_EQ(verdict(passes::lower(code, amended)), "rewritten") << feature;
   }
+}
+
+// A rule about a fact that the plan never asks the driver for would refuse every shader.
+TEST(Enforcement, DeniesACompleteDeviceOnlyExtensions) {
+  const auto rules = all_rules_for(make_plan(complete_device(), {}), {});
+  for (const auto& [capability, lack] : rules->capabilities) {
+    EXPECT_THAT(lack.name, testing::AnyOf(testing::StartsWith("VK_"), "partitioned operations"));
+  }
+  EXPECT_TRUE(rules->usages.empty());
+}
+
+TEST(Enforcement, RefusesDrawParameters) {
+  const Words code = shader("void main() { x = gl_DrawID; }", VK_SHADER_STAGE_VERTEX_BIT);
+  EXPECT_THAT(verdict(passes::lower(code, under("raspberry-pi-5"))),
+              AllOf(HasSubstr("OpLoad needs the capability DrawParameters"),
+                    HasSubstr("force_lower = draw_parameters")));
+  EXPECT_EQ(verdict(passes::lower(code, under("mali-g57"))), "untouched");
 }
 
 TEST(Enforcement, TellsThePartsOfAFeatureApart) {
