@@ -9,6 +9,7 @@ endforeach()
 
 # FFmpeg needs features that SwiftShader lacks, and its ProRes encoder needs 8 lanes.
 downshift_add_test(ffmpeg SOURCES ffmpeg_test.cpp DRIVERS lavapipe8)
+downshift_add_test(imitation SOURCES imitation_test.cpp DRIVERS lavapipe4 lavapipe8)
 downshift_add_test(vulkan_tools SOURCES vulkan_tools_test.cpp DRIVERS swiftshader lavapipe8)
 
 downshift_add_test(radix_sort SOURCES radix_sort_test.cpp DRIVERS swiftshader lavapipe8)
