@@ -29,8 +29,34 @@ Type without_layout(Type type) {
                     : type;
 }
 
+// A module that may only load and store a narrow number cannot have a variable of its type.
+bool is_storage_only(Type type) {
+  using enum spv::Capability;
+  if ((!type.is_integer() && !type.is_float()) || type.width() >= 32) {
+    return false;
+  }
+  const spv::Capability integer = type.width() == 8 ? Int8 : Int16;
+  return !type.module().header.declares(type.is_float() ? Float16 : integer);
+}
+
+Type private_form(Type type) {
+  if (!is_storage_only(type)) {
+    return without_layout(type);
+  }
+  Module& module = type.module();
+  if (type.is_float()) {
+    return type.with_scalar(Type::floating(module));
+  }
+  return type.with_scalar(type.is_signed() ? Type::sint(module) : Type::uint(module));
+}
+
 Value copy_as(Value value, Type type) {
-  return value.type() == type ? value : value.builder().emit(Op::OpCopyLogical, type, {value});
+  if (value.type() == type) {
+    return value;
+  }
+  return type.is(Op::OpTypeStruct, Op::OpTypeArray)
+             ? value.builder().emit(Op::OpCopyLogical, type, {value})
+             : convert(value, type);
 }
 
 }  // namespace
@@ -94,7 +120,7 @@ Id Slots::add_private(Type type, std::optional<Id> initial) const {
 }
 
 PrivateArray Slots::add_array(Type element, uint32_t length, std::optional<Id> initial) const {
-  const Type array = without_layout(element).array(length);
+  const Type array = private_form(element).array(length);
   if (initial) {
     initial = constant_composite(array, std::vector<ir::Operand>(length, *initial));
   }

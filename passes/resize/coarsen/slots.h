@@ -28,7 +28,7 @@ class PrivateArray {
 
  private:
   Id variable_;
-  Type element_;  // As the shader knows it, which may be with a layout that ours must not have.
+  Type element_;  // As the shader knows it, which private memory may not be able to hold.
 };
 
 // Unrolled, the driver keeps each slot's state in registers but compiles the code once for each.
