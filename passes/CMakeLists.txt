@@ -15,7 +15,7 @@ target_link_libraries(downshift_passes
 downshift_precompile(downshift_passes)
 
 # The GLSL library. It is SPIR-V 1.0 so that it fits into any module, and optimizing it here leaves
-# each function one block without variables or calls, which is the least work for a driver.
+# each function without variables or calls, which is the least work for a driver.
 find_program(DOWNSHIFT_GLSLANG NAMES glslang glslangValidator REQUIRED)
 find_program(DOWNSHIFT_SPIRV_OPT spirv-opt REQUIRED)
 set(library ${CMAKE_CURRENT_SOURCE_DIR}/types/library)

@@ -1,29 +1,33 @@
-// Arithmetic on doubles, rounded to nearest even. Zeros, infinities and NaN take the same path as
-// other numbers, and only force the exponent at its end.
+// Arithmetic on doubles, rounded to nearest even. Outside the two sums, zeros, infinities and NaN
+// take the same path as other numbers, and only force the exponent at its end.
 
-uvec2 f64_add(const uvec2 a, const uvec2 b) {
-  bool swaps = is_less(magnitude_of(a), magnitude_of(b));
-  uvec2 larger = pick(swaps, b, a);
-  uvec2 smaller = pick(swaps, a, b);
-  bool subtracts = has_sign(a.y ^ b.y);
-
+uvec2 add_finite(uvec2 larger, uvec2 smaller) {
   // With the point at bit 61 there is room for a carry. Bits are dropped only if the exponents are
   // far apart, and then at most one leading bit cancels.
   Parts big = unpack(magnitude_of(larger));
   Parts small = unpack(magnitude_of(smaller));
   uvec2 aligned =
       shift_right_sticky(nudge_left(small.significand, 9u), uint(big.exponent - small.exponent));
+  bool subtracts = has_sign(larger.y ^ smaller.y);
   uvec2 sum = add(nudge_left(big.significand, 9u), negate_if(subtracts, aligned));
 
   bool vanishes = is_zero(sum);
-  bool is_special = big.exponent == special_exponent;
   int shift = min(62 - highest_bit(sum), big.exponent);
   int exponent = pick(vanishes, 1, big.exponent + 1 - shift);
-  uvec2 result = round_and_pack(
-      Parts(shift_left(sum, uint(shift)), pick(is_special, overflowing_exponent, exponent)));
+  uint sign = pick(vanishes, larger.y & smaller.y, larger.y) & sign_bit;
+  return with_sign(sign, round_and_pack(Parts(shift_left(sum, uint(shift)), exponent)));
+}
 
-  uint sign = pick(vanishes, a.y & b.y, larger.y) & sign_bit;
-  return nan_if(either(f64_is_nan(larger), both(is_special, vanishes)), with_sign(sign, result));
+uvec2 f64_add(const uvec2 a, const uvec2 b) {
+  bool swaps = is_less(magnitude_of(a), magnitude_of(b));
+  uvec2 larger = pick(swaps, b, a);
+  uvec2 smaller = pick(swaps, a, b);
+
+  uvec2 result = nan_if(either(f64_is_nan(larger), larger == f64_negate(smaller)), larger);
+  if (!f64_is_special(larger)) {
+    result = add_finite(larger, smaller);
+  }
+  return result;
 }
 
 uvec2 f64_subtract(const uvec2 a, const uvec2 b) { return f64_add(a, f64_negate(b)); }
@@ -60,33 +64,38 @@ uvec2 f64_multiply(const uvec2 a, const uvec2 b) {
   return nan_if(product.is_nan, with_sign(sign_of(a ^ b), result));
 }
 
-// a * b + c, rounded once.
-uvec2 f64_fma(const uvec2 a, const uvec2 b, const uvec2 c) {
-  // Both points are at bit 124, which leaves room for a carry and a sign.
-  Product product = multiply_exactly(a, b, 62);
+// Both points are at bit 124, which leaves room for a carry and a sign.
+uvec2 add_finite(uint product_sign, Product product, uvec2 c) {
   Parts addend = unpack(magnitude_of(c));
   uvec4 wide_addend = uvec4(0u, 0u, nudge_left(addend.significand, 8u));
-  uint product_sign = sign_of(a ^ b);
-  bool subtracts = product_sign != sign_of(c);
 
   bool addend_leads = addend.exponent > product.exponent;
+  uvec4 leading = pick(addend_leads, wide_addend, product.significand);
   uvec4 aligned = shift_right_sticky(pick(addend_leads, product.significand, wide_addend),
                                      uint(abs(addend.exponent - product.exponent)));
-  uvec4 sum = add(pick(addend_leads, wide_addend, product.significand), negate_if(subtracts, aligned));
+  uvec4 sum = add(leading, negate_if(product_sign != sign_of(c), aligned));
   uint sign = pick(addend_leads, sign_of(c), product_sign) ^ (sum.w & sign_bit);
 
   int zeros;
   uvec2 significand = leading_bits(negate_if(has_sign(sum.w), sum), zeros);
   bool vanishes = is_zero(significand);
   int exponent = pick(vanishes, 1, max(addend.exponent, product.exponent) + 2 - zeros);
-  sign = pick(vanishes, product_sign & c.y, sign);
+  return with_sign(pick(vanishes, product_sign & c.y, sign),
+                   fit_and_pack(Parts(significand, exponent)));
+}
 
-  bool addend_is_special = addend.exponent == special_exponent;
-  exponent = pick(either(product.is_special, addend_is_special), overflowing_exponent, exponent);
-  sign = pick(product.is_special, product_sign, pick(addend_is_special, sign_of(c), sign));
-  bool infinities_cancel = both(both(product.is_special, addend_is_special), subtracts);
-  return nan_if(either(either(product.is_nan, f64_is_nan(c)), infinities_cancel),
-                with_sign(sign, fit_and_pack(Parts(significand, exponent))));
+// a * b + c, rounded once.
+uvec2 f64_fma(const uvec2 a, const uvec2 b, const uvec2 c) {
+  Product product = multiply_exactly(a, b, 62);
+  uvec2 infinity = uvec2(0u, sign_of(a ^ b) | infinity_word);
+  bool cancels = both(product.is_special, c == f64_negate(infinity));
+
+  uvec2 result = nan_if(either(either(product.is_nan, f64_is_nan(c)), cancels),
+                        pick(product.is_special, infinity, c));
+  if (!either(product.is_special, f64_is_special(c))) {
+    result = add_finite(sign_of(a ^ b), product, c);
+  }
+  return result;
 }
 
 // Appends 18 bits to a quotient. The estimate is short by less than 2, so the remainder stays below
@@ -124,7 +133,8 @@ uvec2 f64_sqrt(const uvec2 a) {
   // An even power of two is taken out, which leaves 2^52 <= square < 2^54.
   Parts parts = unpack_normalized(magnitude_of(a), 52);
   int doubled_exponent = parts.exponent + exponent_bias;
-  uvec2 square = pick((doubled_exponent & 1) != 0, nudge_left(parts.significand, 1u), parts.significand);
+  bool is_odd = (doubled_exponent & 1) != 0;
+  uvec2 square = pick(is_odd, nudge_left(parts.significand, 1u), parts.significand);
 
   // Newton's method from below, for the roots of square, square * 2^20 and square * 2^54. The last
   // two are short by less than 2, so their remainders fit, although the terms wrap around.
@@ -149,7 +159,8 @@ uvec2 f64_sqrt(const uvec2 a) {
 uvec2 f64_ldexp(const uvec2 a, const int power) {
   Parts parts = unpack_normalized(magnitude_of(a), 62);
   parts.exponent = min(parts.exponent + clamp(power, -4000, 4000), overflowing_exponent);
-  return pick(either(f64_is_special(a), f64_is_zero(a)), a, with_sign(sign_of(a), fit_and_pack(parts)));
+  return pick(either(f64_is_special(a), f64_is_zero(a)), a,
+              with_sign(sign_of(a), fit_and_pack(parts)));
 }
 
 // The two results of frexp: a magnitude from a half to below one, and a power of two.

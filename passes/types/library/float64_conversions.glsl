@@ -23,8 +23,8 @@ uvec2 i32_to_f64(const uint a) { return with_sign(a & sign_bit, u32_to_f64(uint(
 
 uvec2 u64_to_f64(const uvec2 a) {
   Parts parts = parts_of_integer(a);
-  return round_and_pack(Parts(shift_right_sticky(parts.significand, 1u),
-                              pick(is_zero(a), 1, parts.exponent + 1)));
+  return round_and_pack(
+      Parts(shift_right_sticky(parts.significand, 1u), pick(is_zero(a), 1, parts.exponent + 1)));
 }
 
 uvec2 i64_to_f64(const uvec2 a) { return with_sign(sign_of(a), u64_to_f64(absolute(a))); }
@@ -43,7 +43,8 @@ uvec2 f32_to_f64(const float a) {
   uint bits = floatBitsToUint(a);
   uint magnitude = bits & ~sign_bit;
   int exponent = max(int(magnitude >> 23), 1);
-  uvec2 result = scale_exactly(magnitude - shift_left(uint(exponent - 1), 23u), exponent - float_bias - 23);
+  uvec2 result =
+      scale_exactly(magnitude - shift_left(uint(exponent - 1), 23u), exponent - float_bias - 23);
   result.y |= pick(magnitude >= float_infinity, infinity_word, 0u);
   return with_sign(bits & sign_bit, result);
 }
@@ -69,8 +70,8 @@ float f64_to_f32(const uvec2 a, const uint rounding) {
   int excess = clamp(1 - exponent, 0, 31);
   uvec2 significand = nudge_left(parts.significand, 10u);
   uint dropped = significand.x | spill_right(significand.y, uint(excess));
-  uint result =
-      round_and_pack_float(significand.y >> uint(excess) | sticky(dropped), max(exponent, 1), rounding);
+  uint result = round_and_pack_float(significand.y >> uint(excess) | sticky(dropped),
+                                     max(exponent, 1), rounding);
 
   uint special = float_infinity | pick(f64_is_nan(a), 0x400000u, 0u);
   return uintBitsToFloat(sign_of(a) | pick(f64_is_special(a), special, result));
@@ -78,7 +79,8 @@ float f64_to_f32(const uvec2 a, const uint rounding) {
 
 float u64_to_f32(const uvec2 a, const uint rounding) {
   Parts parts = parts_of_integer(a);
-  uint significand = parts.significand.y >> 1 | sticky(parts.significand.x | (parts.significand.y & 1u));
+  uint significand =
+      parts.significand.y >> 1 | sticky(parts.significand.x | (parts.significand.y & 1u));
   int exponent = pick(is_zero(a), 1, parts.exponent + 1 - exponent_bias + float_bias);
   return uintBitsToFloat(round_and_pack_float(significand, exponent, rounding));
 }

@@ -55,8 +55,12 @@ bool f64_less_or_greater(const uvec2 a, const uvec2 b) {
 }
 
 // Of a number and NaN, these give the number.
-uvec2 f64_min(const uvec2 a, const uvec2 b) { return pick(either(f64_less(b, a), f64_is_nan(a)), b, a); }
-uvec2 f64_max(const uvec2 a, const uvec2 b) { return pick(either(f64_less(a, b), f64_is_nan(a)), b, a); }
+uvec2 f64_min(const uvec2 a, const uvec2 b) {
+  return pick(either(f64_less(b, a), f64_is_nan(a)), b, a);
+}
+uvec2 f64_max(const uvec2 a, const uvec2 b) {
+  return pick(either(f64_less(a, b), f64_is_nan(a)), b, a);
+}
 
 // Zeros and NaN stay as they are.
 uvec2 f64_sign(const uvec2 a) {
@@ -103,7 +107,7 @@ uvec2 fit_and_pack(Parts parts) {
 const int vanishing_exponent = -4000;
 const int overflowing_exponent = 3000;
 
-// Turns the infinity that was packed in its place into NaN.
+// Keeps the low word, which may be anything in a NaN.
 uvec2 nan_if(bool is_nan, uvec2 result) {
   return uvec2(result.x, pick(is_nan, quiet_nan_word, result.y));
 }

@@ -5,8 +5,12 @@
 // those that passes call take `const` parameters, which glslang passes by value.
 //
 // Drivers inline all of it at every call, and their compile time grows steeply with size and with
-// branches, so nothing here branches or loops. Floats only estimate, within the errors that Vulkan
-// allows under any rounding mode; integers then make the result exact.
+// branches, so nothing here loops, and only the sums branch, once. That branch keeps LLVM from
+// copying whole chains of them to the far side of a barrier, which made lavapipe four times slower
+// to compile an FFT.
+//
+// Floats only estimate, within the errors that Vulkan allows under any rounding mode; integers then
+// make the result exact.
 
 #include "words.glsl"
 
