@@ -6,7 +6,7 @@ find_package(benchmark CONFIG REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(downshift_bench ${sources})
-target_link_libraries(downshift_bench PRIVATE downshift_test_support benchmark::benchmark)
+target_link_libraries(downshift_bench PRIVATE downshift_test_support downshift_vkfft benchmark::benchmark)
 downshift_precompile(downshift_bench <vulkan/vulkan.h> <gmock/gmock.h> <benchmark/benchmark.h>)
 set_target_properties(downshift_bench PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

@@ -5,15 +5,12 @@
 #include <ostream>
 
 namespace downshift::bench {
-namespace {
 
 double cpu_seconds_of(const std::function<void()>& work) {
   const std::clock_t start = std::clock();
   work();
   return static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
 }
-
-}  // namespace
 
 void compare(benchmark::State& state, const Comparison& comparison) {
   // Drivers compile at the first dispatch.

@@ -7,6 +7,8 @@
 
 namespace downshift::bench {
 
+double cpu_seconds_of(const std::function<void()>& work);
+
 struct Comparison {
   std::function<void()> baseline;
   std::function<void()> subject;
