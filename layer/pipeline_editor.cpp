@@ -64,6 +64,9 @@ void PipelineEditor::lower_stage(VkPipelineShaderStageCreateInfo& stage) {
     note_draw_inputs(stage, *inputs);
   }
   has_changed_ |= request_real_subgroups(device_, code, stage, scratch_);
+  if (std::exchange(is_specialized_, false)) {
+    stage.pSpecializationInfo = nullptr;
+  }
 }
 
 void PipelineEditor::lower_kept_code(VkPipelineShaderStageCreateInfo& stage, Words words) {
@@ -71,7 +74,7 @@ void PipelineEditor::lower_kept_code(VkPipelineShaderStageCreateInfo& stage, Wor
   VkShaderModuleCreateInfo info = {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO};
   set_code(info, replacement ? *replacement : words);
   if (replacement) {
-    note_draw_inputs(stage, find_inputs(*replacement));
+    note_replacement(stage, *replacement);
   }
 
   // The slot comes first, so that nothing can throw once the module exists.
@@ -94,12 +97,17 @@ Words PipelineEditor::lower_chained_code(VkPipelineShaderStageCreateInfo& stage)
     return {};
   }
   if (auto replacement = replacement_for(device_, code->pCode, code->codeSize, stage)) {
-    note_draw_inputs(stage, find_inputs(*replacement));
+    note_replacement(stage, *replacement);
     set_code(scratch_.edit<VkShaderModuleCreateInfo>(stage.pNext),
              scratch_.keep(std::move(*replacement)));
     has_changed_ = true;
   }
   return spirv_in(device_, code->pCode, code->codeSize).value_or(Words());
+}
+
+void PipelineEditor::note_replacement(const VkPipelineShaderStageCreateInfo& stage, Words words) {
+  note_draw_inputs(stage, find_inputs(words));
+  is_specialized_ = !needs_specialization(words);
 }
 
 void PipelineEditor::note_draw_inputs(const VkPipelineShaderStageCreateInfo& stage,

@@ -60,6 +60,7 @@ class PipelineEditor {
   void lower_kept_code(VkPipelineShaderStageCreateInfo& stage, Words words);
   Words lower_chained_code(VkPipelineShaderStageCreateInfo& stage);  // Returns the original.
   void unscramble_identifier(VkPipelineShaderStageCreateInfo& stage);
+  void note_replacement(const VkPipelineShaderStageCreateInfo& stage, Words words);
   void note_draw_inputs(const VkPipelineShaderStageCreateInfo& stage,
                         const passes::draw_parameters::ModuleInputs& inputs);
 
@@ -67,7 +68,8 @@ class PipelineEditor {
   Scratch scratch_;
   std::vector<VkShaderModule> temporary_modules_;
   bool has_changed_ = false;
-  draw::Inputs draw_inputs_;  // Of the vertex stage that was lowered last.
+  bool is_specialized_ = false;  // Of the stage being lowered.
+  draw::Inputs draw_inputs_;     // Of the vertex stage that was lowered last.
   std::vector<std::optional<draw::PipelineParts>> draw_parts_;
 };
 

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "layer/hook.h"
+#include "passes/ir/header.h"
 #include "plan/stages.h"
 
 namespace downshift::layer {
@@ -73,6 +74,10 @@ std::optional<std::vector<uint32_t>> replacement_from(passes::Outcome outcome) {
     return std::move(lowered->words);
   }
   return std::nullopt;
+}
+
+bool needs_specialization(Words lowered) {
+  return ir::read_header(lowered).outline.has_specialization;
 }
 
 }  // namespace downshift::layer

@@ -38,6 +38,10 @@ std::optional<std::vector<uint32_t>> replacement_for(const Device& device, const
   return replacement_from(std::move(outcome));
 }
 
+// Lowering may have given all specialization constants their values. The driver is then spared the
+// application's entries, since one without 8- and 16-bit types may crash on those sizes.
+bool needs_specialization(Words lowered);
+
 // Points a VkShaderModuleCreateInfo or VkShaderCreateInfoEXT at other code.
 template <typename Info>
 void set_code(Info& info, Words words) {

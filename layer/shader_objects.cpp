@@ -79,6 +79,11 @@ VkResult prepare(const Device& device, VkShaderCreateInfoEXT& info,
     const std::optional<draw::Inputs> inputs =
         is_binary ? unwrap_binary(device, info) : lower_code(device, info, scratch);
     request_real_subgroups(device, code, info, scratch);
+    if (!code.empty() && info.pCode != code.data() &&
+        !needs_specialization(
+            {static_cast<const uint32_t*>(info.pCode), info.codeSize / sizeof(uint32_t)})) {
+      info.pSpecializationInfo = nullptr;
+    }
     if (inputs && !inputs->empty()) {
       draw::require_emulation(device);
       draw_inputs = inputs;
