@@ -49,11 +49,12 @@ Value all_equal(Value value) {
   const Value canonical = type.is_float() ? select(value == 0, 0, value) : value;
   Value result =
       type.is_float() ? vote(Op::OpGroupNonUniformAll, all(value == value)) : b.one(b.boolean());
-  if (type.width() < 32) {
-    return result && vote(Op::OpGroupNonUniformAllEqual, unwrap(canonical));
-  }
+  // Word by word, since SwiftShader compares only the first component of a vector.
   for (uint32_t i = 0; i < type.components(); ++i) {
-    result = result && vote(Op::OpGroupNonUniformAllEqual, unwrap(canonical[i]));
+    const Value words = unwrap(canonical[i]);
+    for (uint32_t word = 0; word < words.type().components(); ++word) {
+      result = result && vote(Op::OpGroupNonUniformAllEqual, words[word]);
+    }
   }
   return result;
 }
