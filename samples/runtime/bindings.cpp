@@ -32,7 +32,11 @@ void Bindings::create_layouts(VkDevice device, const std::vector<BoundBuffer>& b
   std::vector<VkDescriptorSetLayoutBinding> bindings;
   bindings.reserve(buffers.size());
   for (const BoundBuffer& buffer : buffers) {
-    bindings.push_back({count_of(bindings), buffer.type, 1, VK_SHADER_STAGE_ALL});
+    if (buffer.extends_array) {
+      ++bindings.back().descriptorCount;
+    } else {
+      bindings.push_back({count_of(bindings), buffer.type, 1, VK_SHADER_STAGE_ALL});
+    }
   }
   const VkDescriptorSetLayoutCreateInfo set_info{
       .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
@@ -73,17 +77,22 @@ void Bindings::create_set(VkDevice device, const std::vector<BoundBuffer>& buffe
       .pSetLayouts = &set_layout};
   check(vkAllocateDescriptorSets(device, &allocation, &set_), "allocate a descriptor set");
 
-  for (uint32_t binding = 0; binding < buffers.size(); ++binding) {
+  uint32_t bindings = 0;
+  uint32_t element = 0;
+  for (const BoundBuffer& buffer : buffers) {
+    bindings += buffer.extends_array ? 0 : 1;
+    element = buffer.extends_array ? element + 1 : 0;
     VkBufferView view = VK_NULL_HANDLE;
-    if (buffers[binding].type == VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER) {
-      view = views_.emplace_back(create_view(device, buffers[binding].range)).get();
+    if (buffer.type == VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER) {
+      view = views_.emplace_back(create_view(device, buffer.range)).get();
     }
     const VkWriteDescriptorSet write{.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
                                      .dstSet = set_,
-                                     .dstBinding = binding,
+                                     .dstBinding = bindings - 1,
+                                     .dstArrayElement = element,
                                      .descriptorCount = 1,
-                                     .descriptorType = buffers[binding].type,
-                                     .pBufferInfo = &buffers[binding].range,
+                                     .descriptorType = buffer.type,
+                                     .pBufferInfo = &buffer.range,
                                      .pTexelBufferView = &view};
     vkUpdateDescriptorSets(device, 1, &write, 0, nullptr);
   }

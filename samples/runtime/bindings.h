@@ -12,7 +12,8 @@ struct BoundBuffer {
       : range{buffer.handle(), 0, VK_WHOLE_SIZE}, type(type) {}
 
   VkDescriptorBufferInfo range;
-  VkDescriptorType type;  // A uniform texel buffer holds 32-bit unsigned integers.
+  VkDescriptorType type;       // A uniform texel buffer holds 32-bit unsigned integers.
+  bool extends_array = false;  // It is the next element of the binding before, and not a new one.
 };
 
 // What shaders read and write. Every stage sees all of it.

@@ -41,6 +41,20 @@ double prores_decibels(const Variables& variables) {
   return std::stod(statistics.substr(statistics.find(key) + key.size()));
 }
 
+// Each of the features was used, and none reached the driver.
+void expect_lowered_away(FeatureSet forced, const std::filesystem::path& dump_dir) {
+  FeatureSet lowered_away;
+  for (const Dump& dump : read_dumps(dump_dir)) {
+    const FeatureSet used = features_used_by(dump.original) & forced;
+    lowered_away = lowered_away | used;
+    EXPECT_TRUE(used.empty() || !dump.lowered.empty()) << dump.hash << " was not rewritten";
+    for (const Words& module : dump.lowered) {
+      EXPECT_EQ(to_list(features_used_by(module) & forced), "") << dump.hash;
+    }
+  }
+  EXPECT_EQ(to_list(lowered_away), to_list(forced));
+}
+
 // The encoder needs 8 lanes. With 4 it ruins the picture, and reports no error.
 TEST(FFmpeg, EncodesProResOnFourLanesAsOnEight) {
   const TemporaryFolder dump_dir;
@@ -62,17 +76,26 @@ TEST(FFmpeg, EncodesTheSameProResPictureWithLoweredReductions) {
   const std::string native = prores_round_trip({});
   ASSERT_THAT(native, testing::ContainsRegex("(\n0,[^\n]* [0-9a-f]{32}){2}"));
   EXPECT_EQ(prores_round_trip(under_layer(forced, dump_dir.path())), native);
+  expect_lowered_away(forced, dump_dir.path());
+}
 
-  FeatureSet lowered_away;
-  for (const Dump& dump : read_dumps(dump_dir.path())) {
-    const FeatureSet used = features_used_by(dump.original) & forced;
-    lowered_away = lowered_away | used;
-    EXPECT_TRUE(used.empty() || !dump.lowered.empty()) << dump.hash << " was not rewritten";
-    for (const Words& module : dump.lowered) {
-      EXPECT_EQ(to_list(features_used_by(module) & forced), "") << dump.hash;
-    }
-  }
-  EXPECT_EQ(to_list(lowered_away), to_list(forced));
+TEST(FFmpeg, DecodesFfv1WithEmulatedTypesAsTheCpuDoes) {
+  const FeatureSet forced = {Feature::int8, Feature::int16, Feature::int64, Feature::storage8,
+                             Feature::storage16};
+  const TemporaryFolder folder;
+  const TemporaryFolder dump_dir;
+  const std::string movie = folder.path() / "ffv1.mkv";
+  ffmpeg({"-f", "lavfi", "-i", two_frames, "-pix_fmt", "yuv420p", "-c:v", "ffv1", "-level", "3",
+          "-coder", "range_tab", movie});
+
+  const std::string on_cpu = ffmpeg({"-i", movie, "-f", "framemd5", "-"});
+  ASSERT_THAT(on_cpu, testing::ContainsRegex("(\n0,[^\n]* [0-9a-f]{32}){2}"));
+  EXPECT_EQ(ffmpeg({"-init_hw_device", "vulkan=vk:0", "-hwaccel", "vulkan", "-hwaccel_device", "vk",
+                    "-hwaccel_output_format", "vulkan", "-i", movie, "-vf",
+                    "hwdownload,format=yuv420p", "-f", "framemd5", "-"},
+                   under_layer(forced, dump_dir.path())),
+            on_cpu);
+  expect_lowered_away(forced, dump_dir.path());
 }
 
 }  // namespace

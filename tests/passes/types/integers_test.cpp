@@ -4,7 +4,6 @@
 
 #include <regex>
 
-#include "passes/ir/tools.h"
 #include "tests/passes/types/integer_cases.h"
 #include "tests/passes/types/mixes.h"
 #include "tests/support/effort.h"
@@ -145,7 +144,7 @@ Words shader_for(IntegerType type, const std::vector<IntegerCase>& cases) {
   if (type.components == 1) {
     text = replaced(replaced(text, "%scalar_", "%"), "%U32", "%uint");
   }
-  return ir::assemble(text, static_cast<uint32_t>(runtime::SpirvVersion::v1_5));
+  return assemble(text);
 }
 
 // Near a power of two, or with runs of equal bits, or of any size.

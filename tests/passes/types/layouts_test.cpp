@@ -81,12 +81,6 @@ std::string statements(const RandomStruct& type, const std::string& record, Rand
   return body;
 }
 
-VkDeviceAddress address_of(const Gpu& gpu, const runtime::Buffer& buffer) {
-  const VkBufferDeviceAddressInfo info{.sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
-                                       .buffer = buffer.handle()};
-  return vkGetBufferDeviceAddress(gpu.device().handle(), &info);
-}
-
 void check_random_struct(const Gpu& gpu, Source source, uint64_t seed) {
   Random random(seed);
   const bool is_pushed = source == Source::push_constants;

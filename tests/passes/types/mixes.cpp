@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "passes/ir/tools.h"
+
 namespace downshift::test {
 
 std::vector<Mix> mixes(const std::vector<FeatureSet>& alone) {
@@ -30,6 +32,16 @@ Words compile_with_types(const std::string& source, runtime::SpirvVersion versio
 #extension GL_EXT_scalar_block_layout : require
 )";
   return runtime::compile_glsl(stage, header + source, version);
+}
+
+VkDeviceAddress address_of(const Gpu& gpu, const runtime::Buffer& buffer) {
+  const VkBufferDeviceAddressInfo info{.sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
+                                       .buffer = buffer.handle()};
+  return vkGetBufferDeviceAddress(gpu.device().handle(), &info);
+}
+
+Words assemble(const std::string& text, runtime::SpirvVersion version) {
+  return ir::assemble(text, static_cast<uint32_t>(version));
 }
 
 }  // namespace downshift::test

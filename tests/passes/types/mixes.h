@@ -32,4 +32,9 @@ Words compile_with_types(const std::string& source,
                          runtime::SpirvVersion version = runtime::SpirvVersion::v1_5,
                          VkShaderStageFlagBits stage = VK_SHADER_STAGE_COMPUTE_BIT);
 
+Words assemble(const std::string& text,
+               runtime::SpirvVersion version = runtime::SpirvVersion::v1_5);
+
+VkDeviceAddress address_of(const Gpu& gpu, const runtime::Buffer& buffer);
+
 }  // namespace downshift::test
