@@ -95,6 +95,27 @@ struct DeviceDispatch {
   DOWNSHIFT_NEXT(vkCmdWaitEvents);
   DOWNSHIFT_NEXT(vkCmdWaitEvents2);
   DOWNSHIFT_NEXT(vkCmdWaitEvents2KHR);
+
+  // For padded ranges.
+  DOWNSHIFT_NEXT(vkCreateBufferView);
+  DOWNSHIFT_NEXT(vkCmdFillBuffer);
+  DOWNSHIFT_NEXT(vkUpdateDescriptorSets);
+  DOWNSHIFT_NEXT(vkCmdPushDescriptorSet);
+  DOWNSHIFT_NEXT(vkCmdPushDescriptorSetKHR);
+  DOWNSHIFT_NEXT(vkCmdPushDescriptorSet2);
+  DOWNSHIFT_NEXT(vkCmdPushDescriptorSet2KHR);
+  DOWNSHIFT_NEXT(vkGetDescriptorEXT);
+  DOWNSHIFT_NEXT(vkWriteResourceDescriptorsEXT);
+  DOWNSHIFT_NEXT(vkCreateDescriptorUpdateTemplate);
+  DOWNSHIFT_NEXT(vkCreateDescriptorUpdateTemplateKHR);
+  DOWNSHIFT_NEXT(vkDestroyDescriptorUpdateTemplate);
+  DOWNSHIFT_NEXT(vkDestroyDescriptorUpdateTemplateKHR);
+  DOWNSHIFT_NEXT(vkUpdateDescriptorSetWithTemplate);
+  DOWNSHIFT_NEXT(vkUpdateDescriptorSetWithTemplateKHR);
+  DOWNSHIFT_NEXT(vkCmdPushDescriptorSetWithTemplate);
+  DOWNSHIFT_NEXT(vkCmdPushDescriptorSetWithTemplateKHR);
+  DOWNSHIFT_NEXT(vkCmdPushDescriptorSetWithTemplate2);
+  DOWNSHIFT_NEXT(vkCmdPushDescriptorSetWithTemplate2KHR);
 };
 
 #undef DOWNSHIFT_NEXT

@@ -23,11 +23,13 @@ constexpr auto device_hook_lists = std::to_array<HookList>({
     shader_module_hooks,
     pipeline_hooks,
     shader_object_hooks,
+    buffer_hooks,
+    ranges::descriptor_hooks,
+    ranges::template_hooks,
     draw::program_hooks,
     draw::command_buffer_hooks,
     draw::bound_state_hooks,
     draw::draw_hooks,
-    draw::argument_buffer_hooks,
     draw::synchronization_hooks,
 });
 

@@ -100,12 +100,16 @@ std::span<const Hook> device_hooks();
 std::span<const Hook> shader_module_hooks();
 std::span<const Hook> pipeline_hooks();
 std::span<const Hook> shader_object_hooks();
+std::span<const Hook> buffer_hooks();
+namespace ranges {
+std::span<const Hook> descriptor_hooks();
+std::span<const Hook> template_hooks();
+}  // namespace ranges
 namespace draw {
 std::span<const Hook> program_hooks();
 std::span<const Hook> command_buffer_hooks();
 std::span<const Hook> bound_state_hooks();
 std::span<const Hook> draw_hooks();
-std::span<const Hook> argument_buffer_hooks();
 std::span<const Hook> synchronization_hooks();
 }  // namespace draw
 

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "layer/draw/emulation.h"
+#include "layer/ranges/padding.h"
 #include "plan/probe.h"
 #include "plan/text.h"
 
@@ -24,8 +25,11 @@ union NeverDestroyed {
   Value value;
 };
 
-// A plan is for one physical device, and cannot know how many a logical one joins.
-passes::Options options_for(passes::Options options, const VkDeviceCreateInfo& info) {
+// A plan is for one physical device, and cannot know how many a logical one joins or what
+// is enabled on it.
+passes::Options options_for(passes::Options options, const plan::Plan& plan,
+                            const VkDeviceCreateInfo& info) {
+  options.target.has_padded_ranges = ranges::is_needed_for(plan, info);
   if (const auto* group = plan::find_in_chain<VkDeviceGroupDeviceCreateInfo>(info.pNext)) {
     options.target.gpu_count = std::max(group->physicalDeviceCount, 1u);
   }
@@ -95,11 +99,12 @@ Device::Device(const DeviceDispatch& next, const Instance& instance, const plan:
       instance(instance),
       plan(plan),
       accepts_glsl(enables(info, VK_NV_GLSL_SHADER_EXTENSION_NAME)),
-      rewriter(options_for(plan.lowering, info), options_for(plan.exempt_lowering, info),
-               instance.workspace),
+      rewriter(options_for(plan.lowering, plan, info),
+               options_for(plan.exempt_lowering, plan, info), instance.workspace),
       draws(draw::is_asked_for(plan, info)
                 ? std::make_unique<draw::Emulation>(*this, physical_device, info)
-                : nullptr) {}
+                : nullptr),
+      padding(ranges::is_needed_for(plan, info) ? std::make_unique<ranges::Padding>() : nullptr) {}
 
 Device::~Device() = default;
 

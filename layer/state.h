@@ -17,6 +17,9 @@ namespace downshift::layer {
 namespace draw {
 struct Emulation;
 }
+namespace ranges {
+struct Padding;
+}
 
 struct Instance {
   Instance(const InstanceDispatch& next, plan::Settings settings, const VkInstanceCreateInfo& info);
@@ -53,6 +56,8 @@ struct Device {
   SharedMap<VkShaderModule, const passes::draw_parameters::ModuleInputs> draw_inputs;
   // Null unless the application has enabled emulated draw parameters.
   const std::unique_ptr<draw::Emulation> draws;
+  // Null unless it has enabled robust buffer access and emulated narrow storage.
+  const std::unique_ptr<ranges::Padding> padding;
 };
 
 bool enables(const VkDeviceCreateInfo& info, std::string_view extension);

@@ -51,6 +51,8 @@ struct Target {
   uint32_t max_vertex_attributes = 16;
 
   uint32_t gpu_count = 1;  // The physical devices behind the logical one.
+
+  bool has_padded_ranges = false;  // See types/padded_range.h.
 };
 
 namespace enforce {

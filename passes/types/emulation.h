@@ -27,6 +27,8 @@ class Emulation {
   // The features that the module asks for and the target lacks.
   FeatureSet missing() const { return missing_; }
 
+  bool is_needed() const { return !missing_.empty() || widens_interface_; }
+
   bool covers(Feature feature) const { return covered_.contains(feature); }
   // Whether `type` is a scalar, vector or matrix of emulated numbers.
   bool covers(Type type) const;

@@ -47,6 +47,9 @@ void lower_memory(Lowering& lowering, const Emulation& emulation) {
       !pack_workgroup_variables(module, emulation, available).variables.empty()) {
     lowering.require_stage();
   }
+  if (lowering.options.target.has_padded_ranges) {
+    correct_array_lengths(module);
+  }
   lower_addresses(module, emulation);
   lower_variables(module, emulation, available);
 }
@@ -76,9 +79,8 @@ void run_passes(Lowering& lowering, const Emulation& emulation) {
 }  // namespace
 
 Need need(const ir::Header& header, const Options& options) {
-  const Emulation emulation(header, options.target.features);
-  if (emulation.missing().empty() && !emulation.widens_interface()) {
-    return Need::nothing;
+  if (!Emulation(header, options.target.features).is_needed()) {
+    return options.target.has_padded_ranges ? Need::module : Need::nothing;
   }
   // The application's map entries would no longer have the size of a retyped constant, and layouts
   // need the lengths of arrays.
@@ -88,6 +90,10 @@ Need need(const ir::Header& header, const Options& options) {
 void run(Lowering& lowering) {
   Module& module = lowering.module;
   const Emulation emulation(module.header, lowering.options.target.features);
+  if (!emulation.is_needed()) {
+    lowering.run("padded_ranges", correct_array_lengths);
+    return;
+  }
   if (module.header.outline.has_specialization) {
     ir::specialize(module, lowering.require_stage().specialization);
   }

@@ -29,6 +29,7 @@ class Bindings {
 
   VkPipelineLayout layout() const { return layout_.get(); }
   VkDescriptorSetLayout set_layout() const { return set_layout_.get(); }
+  VkDescriptorSet set() const { return set_; }
   void bind(VkCommandBuffer commands, VkPipelineBindPoint bind_point) const;
 
  private:

@@ -20,11 +20,18 @@ uint32_t find_queue_family(VkPhysicalDevice physical_device) {
 
 }  // namespace
 
-Device::Device(const Instance& instance)
+Device::Device(const Instance& instance, Robustness robustness)
     : abilities_(instance), queue_family_(find_queue_family(abilities_.physical_device)) {
   // Robustness rules out some other features, and would hide accesses that are out of bounds.
   VkPhysicalDeviceFeatures features = abilities_.features.features;
-  features.robustBufferAccess = VK_FALSE;
+  features.robustBufferAccess = robustness == Robustness::on ? VK_TRUE : VK_FALSE;
+  if (robustness == Robustness::on) {
+    VkPhysicalDeviceVulkan12Features& others = abilities_.features12;
+    others.descriptorBindingUniformBufferUpdateAfterBind = VK_FALSE;
+    others.descriptorBindingStorageBufferUpdateAfterBind = VK_FALSE;
+    others.descriptorBindingUniformTexelBufferUpdateAfterBind = VK_FALSE;
+    others.descriptorBindingStorageTexelBufferUpdateAfterBind = VK_FALSE;
+  }
 
   const float priority = 1;
   const VkDeviceQueueCreateInfo queue{.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,

@@ -8,11 +8,13 @@ namespace downshift::runtime {
 
 using Commands = std::function<void(VkCommandBuffer)>;
 
-// The first device of an instance, with every feature in its Abilities enabled but buffer
-// robustness.
+enum class Robustness { off, on };
+
+// The first device of an instance, with every feature in its Abilities enabled but, unless asked
+// for, buffer robustness.
 class Device {
  public:
-  explicit Device(const Instance& instance);
+  explicit Device(const Instance& instance, Robustness robustness = Robustness::off);
 
   VkDevice handle() const { return device_.get(); }
   const Abilities& abilities() const { return abilities_; }

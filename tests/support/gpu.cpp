@@ -25,7 +25,7 @@ Gpu::Gpu(const GpuOptions& options) : native_features_(driver_features() - optio
   // Layers named here, unlike those in the environment, must load or creation fails.
   instance_.emplace(
       runtime::InstanceOptions{options.api_version, {downshift, {validation_layer}}, remember});
-  device_.emplace(*instance_);
+  device_.emplace(*instance_, options.robustness);
 }
 
 Gpu::~Gpu() {

@@ -22,6 +22,7 @@ struct GpuOptions {
   std::optional<uint32_t> subgroup_size;
   std::map<std::string, std::string> settings;  // Any others, by name.
   uint32_t api_version = VK_API_VERSION_1_4;
+  runtime::Robustness robustness = runtime::Robustness::off;
 };
 
 // The current driver as an application sees it through Downshift, with `validate` on and the

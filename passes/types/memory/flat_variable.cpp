@@ -73,11 +73,12 @@ FlatVariable::FlatVariable(Module& module, Instruction& variable, uint32_t size)
 FlatVariable::FlatVariable(Module& module, Instruction& variable, const Layout& layout)
     : FlatVariable(module, variable, 0) {
   const Type block = block_in(original_);
-  end_ = layout.size({block});
   if (storage_ == StorageClass::Uniform && !is_buffer_block(block)) {
     form_ = Form::uniform;
+    end_ = layout.size({block});
   } else if (storage_ == StorageClass::PushConstant || storage_ == StorageClass::Workgroup) {
     form_ = Form::sized;
+    end_ = layout.size({block});
     // The bytes before its first member may be another stage's.
     start_ = end_;
     for (uint32_t i = 0; i < block.element_count(); ++i) {

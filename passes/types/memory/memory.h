@@ -9,6 +9,9 @@
 //   bytes[i] = x  =>  atomicAnd(words[i / 4], ...); atomicOr(words[i / 4], ...)
 namespace downshift::passes::types {
 
+// Where ranges are padded, makes OpArrayLength of any buffer go by the true size.
+Change correct_array_lengths(Module& module);
+
 // Behind buffer device addresses. A pointer to such memory becomes a uvec2.
 Change lower_addresses(Module& module, const Emulation& emulation);
 

@@ -1,8 +1,6 @@
-// What buffers can do besides holding structs: neighbours, lengths, aliases, arrays and atomics.
+// What buffers can do besides holding structs: neighbours, aliases, arrays and atomics.
 
 #include <gmock/gmock.h>
-
-#include <numeric>
 
 #include "tests/passes/types/mixes.h"
 #include "tests/support/optimize.h"
@@ -16,12 +14,6 @@ using runtime::Kernel;
 using testing::HasSubstr;
 using testing::Not;
 using Bytes = std::vector<uint8_t>;
-
-Bytes counting(size_t size, uint8_t first = 1) {
-  Bytes bytes(size);
-  std::iota(bytes.begin(), bytes.end(), first);
-  return bytes;
-}
 
 class Buffers : public testing::TestWithParam<Mix> {
  protected:
@@ -64,33 +56,6 @@ TEST_P(Buffers, StoreWholeWordsWithoutAtomics) {
   EXPECT_EQ(gpu.compute({code}, {}, 6),
             (Words{0x04030200, 0x04030201, 0xFFFE, 0x1FFFE, 0x08070000, 0x08070001}));
   EXPECT_THAT(gpu.lowered_assembly(code), Not(HasSubstr("OpAtomic")));
-}
-
-TEST_P(Buffers, EndAtAnyByte) {
-  const Words code = compile_with_types(R"(
-    layout(binding = 0) buffer Bytes { uint8_t head; uint8_t bytes[]; };
-    layout(binding = 0, scalar) readonly buffer Triples { uint16_t first; u16vec3 triples[]; };
-    layout(binding = 0) readonly buffer Longs { uint64_t longs[]; };
-    layout(binding = 0) readonly buffer Words { uint words[]; };
-    layout(binding = 1) buffer Out { uint lengths[4]; };
-    void main() {
-      lengths = uint[](bytes.length(), triples.length(), longs.length(), words.length());
-      bytes[bytes.length() - 1] += uint8_t(100);
-    })");
-  // Some are the whole of their buffer, some end in its last word, and some well before.
-  for (const auto& [range, size] :
-       {std::pair{7U, 7U}, {13, 13}, {14, 16}, {15, 16}, {16, 16}, {9, 64}}) {
-    const Buffer bytes(gpu.device(), counting(size));
-    const Buffer lengths(gpu.device(), 16);
-    runtime::Resources resources{.buffers = {bytes, lengths}};
-    resources.buffers[0].range.range = range == size ? VK_WHOLE_SIZE : range;
-    Kernel(gpu.device(), {code}, resources).dispatch();
-
-    Bytes expected = counting(size);
-    expected[range - 1] += 100;
-    EXPECT_EQ(lengths.read(), (Words{range - 1, (range - 2) / 6, range / 8, range / 4})) << range;
-    EXPECT_EQ(bytes.read<uint8_t>(), expected) << range;
-  }
 }
 
 TEST_P(Buffers, MayBeViewsOfOneBinding) {

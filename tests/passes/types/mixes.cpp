@@ -1,6 +1,7 @@
 #include "tests/passes/types/mixes.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "passes/ir/tools.h"
 
@@ -32,6 +33,12 @@ Words compile_with_types(const std::string& source, runtime::SpirvVersion versio
 #extension GL_EXT_scalar_block_layout : require
 )";
   return runtime::compile_glsl(stage, header + source, version);
+}
+
+std::vector<uint8_t> counting(size_t size, uint8_t first) {
+  std::vector<uint8_t> bytes(size);
+  std::iota(bytes.begin(), bytes.end(), first);
+  return bytes;
 }
 
 VkDeviceAddress address_of(const Gpu& gpu, const runtime::Buffer& buffer) {

@@ -35,6 +35,8 @@ Words compile_with_types(const std::string& source,
 Words assemble(const std::string& text,
                runtime::SpirvVersion version = runtime::SpirvVersion::v1_5);
 
+std::vector<uint8_t> counting(size_t size, uint8_t first = 1);
+
 VkDeviceAddress address_of(const Gpu& gpu, const runtime::Buffer& buffer);
 
 }  // namespace downshift::test

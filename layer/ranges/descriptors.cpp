@@ -1,0 +1,101 @@
+// Pads the ranges in each command that writes a descriptor.
+
+#include "layer/ranges/padding.h"
+#include "layer/scratch.h"
+#include "passes/types/padded_range.h"
+
+namespace downshift::layer::ranges {
+namespace {
+
+const VkWriteDescriptorSet* padded(const Device& device, const VkWriteDescriptorSet* writes,
+                                   uint32_t count, Scratch& scratch) {
+  const auto copies = scratch.copy(writes, count);
+  for (VkWriteDescriptorSet& write : copies) {
+    if (takes_buffer_info(write.descriptorType)) {
+      const auto buffers = scratch.copy(write.pBufferInfo, write.descriptorCount);
+      for (VkDescriptorBufferInfo& buffer : buffers) {
+        pad(device, write.descriptorType, buffer);
+      }
+      write.pBufferInfo = buffers.data();
+    }
+  }
+  return copies.data();
+}
+
+void update_sets(VkDevice handle, uint32_t write_count, const VkWriteDescriptorSet* writes,
+                 uint32_t copy_count, const VkCopyDescriptorSet* copies) {
+  const Device& device = device_of(handle);
+  Scratch scratch;
+  device.next.vkUpdateDescriptorSets(
+      handle, write_count, padded(device, writes, write_count, scratch), copy_count, copies);
+}
+
+template <auto next>
+void push_set(VkCommandBuffer commands, VkPipelineBindPoint bind_point, VkPipelineLayout layout,
+              uint32_t set, uint32_t count, const VkWriteDescriptorSet* writes) {
+  const Device& device = device_of(commands);
+  Scratch scratch;
+  (device.next.*next)(commands, bind_point, layout, set, count,
+                      padded(device, writes, count, scratch));
+}
+
+template <auto next>
+void push_set2(VkCommandBuffer commands, const VkPushDescriptorSetInfo* info) {
+  const Device& device = device_of(commands);
+  Scratch scratch;
+  VkPushDescriptorSetInfo edited = *info;
+  edited.pDescriptorWrites =
+      padded(device, info->pDescriptorWrites, info->descriptorWriteCount, scratch);
+  (device.next.*next)(commands, &edited);
+}
+
+// An address names no buffer to ask, but the one that it is in has been given room.
+VkDeviceSize padded_at_address(const Device& device, VkDeviceSize range) {
+  return is_padding(device) && range != VK_WHOLE_SIZE ? passes::types::padded_range(range) : range;
+}
+
+void get_descriptor(VkDevice handle, const VkDescriptorGetInfoEXT* info, size_t size,
+                    void* descriptor) {
+  const Device& device = device_of(handle);
+  VkDescriptorGetInfoEXT edited = *info;
+  VkDescriptorAddressInfoEXT buffer{};
+  if (info->type == VK_DESCRIPTOR_TYPE_STORAGE_BUFFER && info->data.pStorageBuffer) {
+    buffer = *info->data.pStorageBuffer;
+    buffer.range = padded_at_address(device, buffer.range);
+    edited.data.pStorageBuffer = &buffer;
+  }
+  device.next.vkGetDescriptorEXT(handle, &edited, size, descriptor);
+}
+
+VkResult write_heap_descriptors(VkDevice handle, uint32_t count,
+                                const VkResourceDescriptorInfoEXT* resources,
+                                const VkHostAddressRangeEXT* descriptors) {
+  const Device& device = device_of(handle);
+  Scratch scratch;
+  const auto copies = scratch.copy(resources, count);
+  for (VkResourceDescriptorInfoEXT& resource : copies) {
+    if (resource.type == VK_DESCRIPTOR_TYPE_STORAGE_BUFFER && resource.data.pAddressRange) {
+      auto& range = scratch.keep(*resource.data.pAddressRange);
+      range.size = padded_at_address(device, range.size);
+      resource.data.pAddressRange = &range;
+    }
+  }
+  return device.next.vkWriteResourceDescriptorsEXT(handle, count, copies.data(), descriptors);
+}
+
+}  // namespace
+
+std::span<const Hook> descriptor_hooks() {
+  static const std::array hooks = {
+      DOWNSHIFT_HOOK(vkUpdateDescriptorSets, update_sets, is_padding),
+      DOWNSHIFT_PADDING_HOOK(vkCmdPushDescriptorSet, push_set),
+      DOWNSHIFT_PADDING_HOOK(vkCmdPushDescriptorSetKHR, push_set),
+      DOWNSHIFT_PADDING_HOOK(vkCmdPushDescriptorSet2, push_set2),
+      DOWNSHIFT_PADDING_HOOK(vkCmdPushDescriptorSet2KHR, push_set2),
+      DOWNSHIFT_HOOK(vkGetDescriptorEXT, get_descriptor, is_padding),
+      DOWNSHIFT_HOOK(vkWriteResourceDescriptorsEXT, write_heap_descriptors, is_padding),
+  };
+  return hooks;
+}
+
+}  // namespace downshift::layer::ranges

@@ -1,0 +1,93 @@
+#include "layer/ranges/padding.h"
+
+#include "passes/types/padded_range.h"
+
+namespace downshift::layer::ranges {
+namespace {
+
+using plan::find_in_chain;
+
+constexpr VkDeviceSize word_size = 4;
+
+VkDeviceSize rounded_down(VkDeviceSize size) {
+  return size / word_size * word_size;
+}
+
+VkDeviceSize rounded_up(VkDeviceSize size) {
+  return rounded_down(size + word_size - 1);
+}
+
+template <typename Features>
+bool enables_member(const VkDeviceCreateInfo& info, VkBool32 Features::* member) {
+  const auto* features = find_in_chain<Features>(info.pNext);
+  return features && features->*member == VK_TRUE;
+}
+
+bool is_robust(const VkDeviceCreateInfo& info) {
+  const auto* chained = find_in_chain<VkPhysicalDeviceFeatures2>(info.pNext);
+  const VkPhysicalDeviceFeatures* features = chained ? &chained->features : info.pEnabledFeatures;
+  return features && features->robustBufferAccess == VK_TRUE;
+}
+
+bool is_storage(VkDescriptorType type) {
+  return type == VK_DESCRIPTOR_TYPE_STORAGE_BUFFER ||
+         type == VK_DESCRIPTOR_TYPE_STORAGE_BUFFER_DYNAMIC;
+}
+
+}  // namespace
+
+bool is_needed_for(const plan::Plan& plan, const VkDeviceCreateInfo& info) {
+  const FeatureSet native = plan.lowering.target.features;
+  const bool has_bytes =
+      enables_member(info, &VkPhysicalDevice8BitStorageFeatures::storageBuffer8BitAccess) ||
+      enables_member(info, &VkPhysicalDeviceVulkan12Features::storageBuffer8BitAccess);
+  const bool has_shorts =
+      enables_member(info, &VkPhysicalDevice16BitStorageFeatures::storageBuffer16BitAccess) ||
+      enables_member(info, &VkPhysicalDeviceVulkan11Features::storageBuffer16BitAccess);
+  return is_robust(info) && ((has_bytes && !native.contains(Feature::storage8)) ||
+                             (has_shorts && !native.contains(Feature::storage16)));
+}
+
+VkDeviceSize real_size(const Device& device, const VkBufferCreateInfo& info) {
+  // The memory of these has a size that is not ours to choose.
+  const bool is_fixed = (info.flags & VK_BUFFER_CREATE_SPARSE_BINDING_BIT) != 0 ||
+                        find_in_chain<VkExternalMemoryBufferCreateInfo>(info.pNext);
+  if (!is_padding(device) || is_fixed) {
+    return info.size;
+  }
+  const auto* chained = find_in_chain<VkBufferUsageFlags2CreateInfo>(info.pNext);
+  const VkBufferUsageFlags2 usage = chained ? chained->usage : info.usage;
+  if ((usage & VK_BUFFER_USAGE_STORAGE_BUFFER_BIT) != 0) {
+    return rounded_up(info.size) + passes::types::most_range_padding;
+  }
+  return (usage & VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT) != 0 ? rounded_up(info.size) : info.size;
+}
+
+VkDeviceSize asked_size(const Device& device, VkBuffer buffer, VkDeviceSize offset,
+                        VkDeviceSize size) {
+  const BufferSize* known =
+      is_padding(device) && size == VK_WHOLE_SIZE ? device.padding->buffers.find(buffer) : nullptr;
+  return known ? known->asked - offset : size;
+}
+
+bool takes_buffer_info(VkDescriptorType type) {
+  return is_storage(type) || type == VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER ||
+         type == VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC;
+}
+
+void pad(const Device& device, VkDescriptorType type, VkDescriptorBufferInfo& info) {
+  const BufferSize* buffer =
+      is_padding(device) ? device.padding->buffers.find(info.buffer) : nullptr;
+  if (!buffer) {
+    return;
+  }
+  const VkDeviceSize asked = asked_size(device, info.buffer, info.offset, info.range);
+  const VkDeviceSize room = buffer->real - info.offset;
+  // Only storage buffers are measured.
+  info.range = is_storage(type) ? passes::types::padded_range(asked) : rounded_up(asked);
+  if (info.range > room) {
+    info.range = room < word_size ? room : rounded_down(room);
+  }
+}
+
+}  // namespace downshift::layer::ranges

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <vector>
+
+#include "layer/hook.h"
+
+// Pads the ranges of descriptors as passes/types/padded_range.h says, and buffers to make room.
+namespace downshift::layer::ranges {
+
+struct BufferSize {
+  VkDeviceSize asked;
+  VkDeviceSize real;
+};
+
+// The entries of an update template as the application gave them.
+using TemplateEntries = std::vector<VkDescriptorUpdateTemplateEntry>;
+
+struct Padding {
+  SharedMap<VkBuffer, const BufferSize> buffers;
+  SharedMap<VkDescriptorUpdateTemplate, const TemplateEntries> templates;
+};
+
+// Whether the application enables robust buffer access together with emulated narrow storage.
+bool is_needed_for(const plan::Plan& plan, const VkDeviceCreateInfo& info);
+
+inline bool is_padding(const Device& device) {
+  return device.padding != nullptr;
+}
+
+// For a hook that is a template over the command of the next layer.
+#define DOWNSHIFT_PADDING_HOOK(command, hook) \
+  DOWNSHIFT_HOOK(command, hook<&DeviceDispatch::command>, is_padding)
+
+// The size to create a buffer with.
+VkDeviceSize real_size(const Device& device, const VkBufferCreateInfo& info);
+
+// `size`, with VK_WHOLE_SIZE taken up to where the application believes the buffer to end.
+VkDeviceSize asked_size(const Device& device, VkBuffer buffer, VkDeviceSize offset,
+                        VkDeviceSize size);
+
+bool takes_buffer_info(VkDescriptorType type);
+void pad(const Device& device, VkDescriptorType type, VkDescriptorBufferInfo& info);
+
+}  // namespace downshift::layer::ranges
