@@ -4,6 +4,7 @@
 #include "passes/ir/binary.h"
 #include "passes/ir/decorations.h"
 #include "passes/ir/error.h"
+#include "passes/ir/rewrite.h"
 #include "passes/ir/structure.h"
 #include "passes/ir/tools_handles.h"
 
@@ -193,6 +194,11 @@ class Reader {
     block_ = &module_.add_block(*function_, nullptr, label);
   }
 
+  // Between blocks these say nothing, but spirv-opt leaves them there.
+  bool tells_only_a_place(const Instruction& instruction) const {
+    return instruction.is(Op::OpLine, Op::OpNoLine) || is_debug_info(module_, instruction);
+  }
+
   void add_to_function(Instruction& instruction) {
     if (block_ && !instruction.is(Op::OpFunction, Op::OpFunctionEnd)) {
       block_->push_back(instruction);
@@ -203,7 +209,7 @@ class Reader {
       function_ = nullptr;
     } else if (function_->blocks.empty() && !instruction.is(Op::OpFunction)) {
       function_->head.push_back(instruction);
-    } else if (!instruction.is(Op::OpLine, Op::OpNoLine)) {  // Between blocks these say nothing.
+    } else if (!tells_only_a_place(instruction)) {
       throw Error(to_string(instruction) + " is out of place in function " +
                   to_string(function_->id()));
     }

@@ -5,7 +5,7 @@
 #include "passes/ir/calls.h"
 #include "passes/ir/cfg.h"
 #include "passes/ir/decorations.h"
-#include "passes/resize/lone_lane.h"
+#include "passes/resize/solo_blocks.h"
 #include "passes/subgroup/barriers.h"
 
 namespace downshift::passes::resize {
@@ -84,7 +84,7 @@ class Search {
  private:
   Effect search(ir::Function& function) {
     const ir::Cfg cfg(function);
-    const auto lone = lone_lane_blocks(cfg);
+    const auto solo = solo_blocks(cfg);
     Effect whole = {.after = {}};
     std::unordered_map<const Block*, History> at_end;
     for (bool has_grown = true; std::exchange(has_grown, false);) {
@@ -95,7 +95,7 @@ class Search {
         }
         for (const Instruction& instruction : *block) {
           history =
-              step(instruction, lone.contains(block) ? history : history.among_lanes(), whole);
+              step(instruction, solo.contains(block) ? history : history.among_lanes(), whole);
         }
         History& known = at_end[block];
         has_grown |= (known | history) != known;

@@ -1,4 +1,4 @@
-// Valid modules that no compiler writes, found by fuzzing. Each once came out invalid.
+// Valid modules of forms that compilers seldom write.
 
 #include <gmock/gmock.h>
 
@@ -36,6 +36,18 @@ TEST(Oddities, ShaderIsImpliedOnlyByACapabilityThatGoes) {
   Words module = shader_with({});
   module.at(first_capability) = static_cast<uint32_t>(spv::Capability::DrawParameters);
   expect_lowered(module, {Feature::draw_parameters, Feature::subgroup_clustered});
+}
+
+// This one is spirv-opt's doing.
+TEST(Oddities, ADebugScopeEndsAfterTheLastBlock) {
+  expect_lowered(shader_with({.imports = R"(OpExtension "SPV_KHR_non_semantic_info"
+                                  %debug = OpExtInstImport "NonSemantic.Shader.DebugInfo.100")",
+                              .functions = R"(%other = OpFunction %void None %action
+                                              %block = OpLabel
+                                                       OpReturn
+                                              %scope = OpExtInst %void %debug DebugNoScope
+                                                       OpFunctionEnd)"}),
+                 {Feature::subgroup_clustered});
 }
 
 }  // namespace

@@ -9,6 +9,7 @@ namespace downshift::test {
 
 // Assembly to put into a compute shader that is rewritten wherever clustered operations are.
 struct Parts {
+  std::string imports;
   std::string entry_points;
   std::string annotations;
   std::string globals;
@@ -20,6 +21,7 @@ inline Words shader_with(const Parts& parts) {
   return ir::assemble(R"(
             OpCapability Shader
             OpCapability GroupNonUniformClustered
+)" + parts.imports + R"(
             OpMemoryModel Logical GLSL450
             OpEntryPoint GLCompute %main "main"
 )" + parts.entry_points + R"(

@@ -33,6 +33,11 @@ class Splitter {
     if (subgroup::is_arithmetic(meeting_)) {
       return split_arithmetic();
     }
+    if (meeting_.is(Op::OpGroupNonUniformBroadcast, Op::OpGroupNonUniformShuffle)) {
+      if (const std::optional<uint64_t> lane = known_integer(arrive_.module(), meeting_.id(2))) {
+        return split_broadcast(static_cast<uint32_t>(*lane % shape_.subgroup_size()));
+      }
+    }
     return subgroup::is_move(meeting_) ? split_move() : split_barrier();
   }
 
@@ -57,21 +62,18 @@ class Splitter {
     const uint32_t local = std::min(width, shape_.lanes_per_invocation);
     const uint32_t across = width / local;
     const uint32_t groups = shape_.slots() / local;
-    const auto group_of = [&](Builder& b) {
-      return groups == 1 ? b.u32(0) : slots_.current(b) / local;
-    };
 
     const Value value = subject_of(arrive_, meeting_);
     const Id identity = op.identity(arrive_, value.type()).id();
     const PrivateArray totals = slots_.add_array(value.type(), groups, identity);
     const PrivateArray results = slots_.add_array(value.type(), groups);
 
-    const Value group = group_of(arrive_);
+    const Value group = group_of(arrive_, local);
     const Value without_own = totals.load(group);
     const Value with_own = op.apply(without_own, value);
     totals.store(group, with_own);
 
-    const Value shared = results.load(group_of(leave_));
+    const Value shared = results.load(group_of(leave_, local));
     const Value prefix = kind == GroupOperation::InclusiveScan ? with_own : without_own;
     finish(is_scan ? op.apply(shared, leave_.value(prefix.id())) : shared);
 
@@ -95,6 +97,11 @@ class Splitter {
     }};
   }
 
+  // Which run of `length` slots the current one is in.
+  Value group_of(Builder& b, uint32_t length) const {
+    return length == shape_.slots() ? b.u32(0) : slots_.current(b) / length;
+  }
+
   uint32_t lanes_in_result() {
     if (!subgroup::feature_of(meeting_)) {
       throw ir::Error(describe(meeting_) +
@@ -106,7 +113,27 @@ class Splitter {
         static_cast<uint32_t>(std::clamp<uint64_t>(width, 1, shape_.subgroup_size())));
   }
 
-  // Lane n is in slot n % k of real lane n / k.
+  // Lane n is in slot n % k of real lane n / k, so only that slot has to leave its value.
+  Exchange split_broadcast(uint32_t lane) {
+    const uint32_t k = shape_.lanes_per_invocation;
+    const Value value = subject_of(arrive_, meeting_);
+    const PrivateArray offers = slots_.add_array(value.type(), shape_.rounds);
+    const PrivateArray results = slots_.add_array(value.type(), shape_.rounds);
+    const Value round = group_of(arrive_, k);
+    const Value is_source = (slots_.current(arrive_) & (k - 1)) == lane % k;
+    const Value earlier = offers.load(round);
+    offers.store(round, select(is_source, value, earlier));
+    finish(results.load(group_of(leave_, k)));
+
+    return {.once = [=, &slots = slots_](Builder& b) {
+      slots.repeat(b, slots.shape().rounds, [&](Value index) {
+        const Value offer = offers.load(index);
+        const bool is_here = slots.shape().real_lanes == 1;
+        results.store(index, is_here ? offer : subgroup::broadcast(offer, b.u32(lane / k)));
+      });
+    }};
+  }
+
   Exchange split_move() {
     const Value value = subject_of(arrive_, meeting_);
     const Value slot = slots_.current(arrive_);

@@ -1,4 +1,4 @@
-#include "passes/resize/lone_lane.h"
+#include "passes/resize/solo_blocks.h"
 
 #include "passes/ir/constants.h"
 #include "passes/ir/decorations.h"
@@ -35,16 +35,16 @@ bool admits_one_lane(const Block& from, const Block& to) {
 
 }  // namespace
 
-std::unordered_set<const Block*> lone_lane_blocks(const ir::Cfg& cfg) {
-  std::unordered_set<const Block*> lone;
+std::unordered_set<const Block*> solo_blocks(const ir::Cfg& cfg) {
+  std::unordered_set<const Block*> solo;
   for (const Block* block : cfg.order()) {
     const std::vector<Block*>& predecessors = cfg.predecessors(*block);
-    if (lone.contains(cfg.immediate_dominator(*block)) ||
+    if (solo.contains(cfg.immediate_dominator(*block)) ||
         (predecessors.size() == 1 && admits_one_lane(*predecessors.front(), *block))) {
-      lone.insert(block);
+      solo.insert(block);
     }
   }
-  return lone;
+  return solo;
 }
 
 }  // namespace downshift::passes::resize
