@@ -135,7 +135,7 @@ class Bisection {
     return true;
   }
 
-  void search(const Trial& subject) const {
+  void search(const Trial& subject) {
     const auto is_enough = [&](const Suspects& shaders) {
       const std::string label =
           shaders.size() == 1 ? shaders[0] : count_of(shaders.size(), "shader");
@@ -154,7 +154,7 @@ class Bisection {
   }
 
   // Empty if the shaders change the outcome under none of them.
-  Suspects guilty_rewrites(const Suspects& shaders) const {
+  Suspects guilty_rewrites(const Suspects& shaders) {
     const auto is_enough = [&](const Suspects& kept) {
       const plan::Source options = keeping(options_, kept);
       const std::string label = kept.empty() ? "the size alone" : plan::join(kept, ",");
@@ -169,12 +169,13 @@ class Bisection {
                                                             : minimize(names, is_enough);
   }
 
-  void explain(const Suspects& shaders, const Suspects& rewrites) const {
-    const Trial least = runner_.run("only that", only(keeping(options_, rewrites), shaders));
+  void explain(const Suspects& shaders, const Suspects& rewrites) {
+    reference_.label = "left alone";
+    const Trial least = runner_.run("rewritten", only(keeping(options_, rewrites), shaders));
     Suspects skipped = shaders;
     skipped.insert(skipped.end(), settings_.skip_shaders.begin(), settings_.skip_shaders.end());
     const Trial rest =
-        runner_.run("all but that", with(options_, "skip_shaders", plan::join(skipped, ",")));
+        runner_.run("all the others", with(options_, "skip_shaders", plan::join(skipped, ",")));
 
     std::cout << "\nThe outcome changes with "
               << (shaders.size() == 1 ? "this shader" : "these shaders together") << ":\n";

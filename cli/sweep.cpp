@@ -129,7 +129,8 @@ Finding explain_agreement(const std::vector<Trial>& trials) {
       return Finding::difference;
     }
   }
-  std::cout << "All " << count_of(trials.size(), "run") << " agree.\n";
+  std::cout << (trials.size() == 1 ? "One run has nothing to differ from.\n"
+                                   : "All " + std::to_string(trials.size()) + " runs agree.\n");
   if (first.ending != Ending{}) {
     std::cout << "Each ended with " << first.ending.text() << ".\n" << last_errors_of(first);
   } else if (first.outputs.front().beginning.empty()) {
@@ -148,25 +149,22 @@ std::pair<const Trial*, const Trial*> closest_disagreement(const std::vector<Tri
   return is_majority(*left) ? std::pair(&*left, &*right) : std::pair(&*right, &*left);
 }
 
-void explain_difference(const Trials& runner, const std::vector<Trial>& trials,
-                        const std::vector<Group>& groups) {
-  const auto [reference, dissenter] = closest_disagreement(trials, groups.front());
+// Repeats two of the runs, to tell a real difference from chance.
+std::string examine_difference(Trials& runner, const std::vector<Trial>& trials,
+                               const Group& majority) {
+  const auto [reference, dissenter] = closest_disagreement(trials, majority);
   const Trial again = runner.run(reference->label + " again", reference->options);
   if (!again.agrees_with(*reference)) {
-    std::cout << unrepeatable_message(*reference, again);
-    return;
+    return unrepeatable_message(*reference, again);
   }
-  const bool repeats =
-      runner.run(dissenter->label + " again", dissenter->options).agrees_with(*dissenter);
-
-  std::cout << "The runs disagree. Outcome A came from " << labels_of(groups.front()) << ".\n"
-            << difference_between(*reference, *dissenter);
-  if (!repeats) {
-    std::cout << "With " << printable(dissenter->label)
-              << " the program also differs from itself, as it would with a data race.\n";
+  std::string text = "The runs disagree. Outcome A came from " + labels_of(majority) + ".\n" +
+                     difference_between(*reference, *dissenter);
+  if (!runner.run(dissenter->label + " again", dissenter->options).agrees_with(*dissenter)) {
+    text += "With " + printable(dissenter->label) +
+            " the program also differs from itself, as it would with a data race.\n";
   }
-  std::cout << "\nTo see both:\n  " << runner.run_command(reference->options) << "\n  "
-            << runner.run_command(dissenter->options) << '\n';
+  return text + "\nTo see both:\n  " + runner.run_command(reference->options) + "\n  " +
+         runner.run_command(dissenter->options) + "\n";
 }
 
 }  // namespace
@@ -174,7 +172,7 @@ void explain_difference(const Trials& runner, const std::vector<Trial>& trials,
 Finding sweep(const plan::Source& options, const Experiment& experiment,
               const SweepRequest& request) {
   const std::vector<Variant> variants = variants_for(options, request);
-  const Trials runner(experiment);
+  Trials runner(experiment);
   std::vector<Trial> trials;
   for (const Variant& variant : variants) {
     std::cerr << '[' << trials.size() + 1 << '/' << variants.size() << "] ";
@@ -186,13 +184,15 @@ Finding sweep(const plan::Source& options, const Experiment& experiment,
   }
 
   const std::vector<Group> groups = groups_of(trials);
+  const std::string difference =
+      groups.size() == 1 ? "" : examine_difference(runner, trials, groups.front());
   std::cerr << '\n';
   print_runs(trials, groups);
   print_shaders(trials);
   if (groups.size() == 1) {
     return explain_agreement(trials);
   }
-  explain_difference(runner, trials, groups);
+  std::cout << difference;
   return Finding::difference;
 }
 

@@ -57,15 +57,6 @@ class ComparedFile {
   std::optional<fs::file_time_type> time_before_;  // Absent if there was no file.
 };
 
-void tell_ending(const Trial& trial) {
-  std::cerr << trial.ending.text() << ", " << seconds_text(trial.seconds) << '\n';
-  for (const std::string_view line : plan::lines_of(trial.errors)) {
-    if (line.starts_with("downshift: ")) {
-      std::cerr << "  " << printable(line) << '\n';
-    }
-  }
-}
-
 }  // namespace
 
 Trials::Trials(Experiment experiment) : experiment_(std::move(experiment)) {
@@ -76,7 +67,7 @@ Trials::Trials(Experiment experiment) : experiment_(std::move(experiment)) {
   }
 }
 
-Trial Trials::run(const std::string& label, const plan::Source& options) const {
+Trial Trials::run(const std::string& label, const plan::Source& options) {
   const plan::Environment environment = plan::read_environment();
   const std::string users_report = settings_of_layer(options, environment).settings.report_file;
   const fs::path report_file = scratch_ / "report";
@@ -112,6 +103,15 @@ Trial Trials::run(const std::string& label, const plan::Source& options) const {
     plan::append_line(users_report, plan::trim(records));
   }
   return trial;
+}
+
+void Trials::tell_ending(const Trial& trial) {
+  std::cerr << trial.ending.text() << ", " << seconds_text(trial.seconds) << '\n';
+  for (const std::string_view line : plan::lines_of(trial.errors)) {
+    if (line.starts_with("downshift: ") && messages_told_.emplace(line).second) {
+      std::cerr << "  " << printable(line) << '\n';
+    }
+  }
 }
 
 std::string Trials::run_command(const plan::Source& options) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -42,18 +43,20 @@ class Trials {
 
   // Tells of its progress on the standard error. The files to compare are put back as they were,
   // so that each run starts as the first did.
-  Trial run(const std::string& label, const plan::Source& options) const;
+  Trial run(const std::string& label, const plan::Source& options);
 
   // What the user would type to do the same, as in `downshift run --subgroup-size 4 -- vkcube`.
   std::string run_command(const plan::Source& options) const;
   std::string bisect_command(const plan::Source& options) const;
 
  private:
+  void tell_ending(const Trial& trial);
   std::string command(std::vector<std::string> words, const plan::Source& options) const;
 
   Experiment experiment_;
   Launcher launcher_;  // Before the folder, so that no signal can keep it from being removed.
   ScratchFolder scratch_;
+  std::set<std::string> messages_told_;  // The layer says the same in every run.
 };
 
 // As the value of a list: no item. Unlike an empty value, it also overrides the settings file.
