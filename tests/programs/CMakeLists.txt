@@ -9,6 +9,8 @@ endforeach()
 
 # FFmpeg needs features that SwiftShader lacks, and its ProRes encoder needs 8 lanes.
 downshift_add_test(ffmpeg SOURCES ffmpeg_test.cpp DRIVERS lavapipe8)
+add_dependencies(ffmpeg_test downshift)
+target_compile_definitions(ffmpeg_test PRIVATE DOWNSHIFT_COMMAND="$<TARGET_FILE:downshift>")
 downshift_add_test(imitation SOURCES imitation_test.cpp DRIVERS lavapipe4 lavapipe8)
 downshift_add_test(vulkan_tools SOURCES vulkan_tools_test.cpp DRIVERS swiftshader lavapipe8)
 
@@ -36,3 +38,10 @@ if(DOWNSHIFT_VKFFT)
   target_include_directories(downshift_vkfft SYSTEM PRIVATE ${vkfft_folder})
 endif()
 downshift_add_test(vkfft SOURCES vkfft_test.cpp LIBRARIES downshift_vkfft DRIVERS swiftshader)
+
+find_program(DOWNSHIFT_GLSLANG glslang)
+downshift_add_test(guide SOURCES guide_test.cpp DRIVERS lavapipe8)
+add_dependencies(guide_test downshift radix_sort)
+target_compile_definitions(guide_test PRIVATE
+  DOWNSHIFT_SOURCE_DIR="${PROJECT_SOURCE_DIR}" DOWNSHIFT_GLSLANG="${DOWNSHIFT_GLSLANG}"
+  DOWNSHIFT_COMMAND="$<TARGET_FILE:downshift>" DOWNSHIFT_RADIX_SORT="$<TARGET_FILE:radix_sort>")

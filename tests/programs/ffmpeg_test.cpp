@@ -2,6 +2,7 @@
 
 #include "tests/programs/under_layer.h"
 #include "tests/support/dumps.h"
+#include "tests/support/effort.h"
 
 namespace downshift::test {
 namespace {
@@ -16,13 +17,20 @@ std::string ffmpeg(std::vector<std::string> arguments, const Variables& variable
 
 constexpr const char* two_frames = "testsrc2=s=160x112:r=5:d=0.4";
 
+std::vector<std::string> prores_arguments(const std::string& movie) {
+  std::vector<std::string> arguments = {"-init_hw_device", "vulkan=vk:0", "-filter_hw_device",
+                                        "vk"};
+  arguments.insert(arguments.end(),
+                   {"-f", "lavfi", "-i", two_frames, "-vf", "format=yuv422p10,hwupload", "-c:v",
+                    "prores_ks_vulkan", movie});
+  return arguments;
+}
+
 // Encodes on the device, and decodes on the CPU with these further arguments.
 std::string encode_prores_and(std::vector<std::string> decoding, const Variables& variables) {
   const TemporaryFolder folder;
   const std::string movie = folder.path() / "out.mov";
-  ffmpeg({"-init_hw_device", "vulkan=vk:0", "-filter_hw_device", "vk", "-f", "lavfi", "-i",
-          two_frames, "-vf", "format=yuv422p10,hwupload", "-c:v", "prores_ks_vulkan", movie},
-         variables);
+  ffmpeg(prores_arguments(movie), variables);
   decoding.insert(decoding.begin(), {"-i", movie});
   return ffmpeg(decoding);
 }
@@ -67,6 +75,26 @@ TEST(FFmpeg, EncodesProResOnFourLanesAsOnEight) {
   EXPECT_GT(with_eight_real_lanes, 45);
   EXPECT_LT(prores_decibels(four_lanes), 20);
   EXPECT_EQ(prores_decibels(widened), with_eight_real_lanes);
+}
+
+TEST(FFmpeg, SweepShowsThatProResNeedsEightLanes) {
+  const bool is_quick = effort() == 1;
+  std::vector<std::string> command = {DOWNSHIFT_COMMAND,
+                                      "sweep",
+                                      "--compare=out.mov",
+                                      is_quick ? "--sizes=4,8,16" : "--sizes=4,8,16,32,64,128",
+                                      "--",
+                                      require_installed(DOWNSHIFT_FFMPEG, "DOWNSHIFT_FFMPEG")};
+  std::ranges::copy(prores_arguments("out.mov"), std::back_inserter(command));
+
+  // With the cache, the runs that are repeated compile nothing.
+  const Finished finished = run_program(command, {{"MESA_SHADER_CACHE_DISABLE", "false"}});
+  EXPECT_EQ(finished.status, 1) << finished.err;
+  EXPECT_THAT(finished.out, testing::ContainsRegex(" 4 lanes +B +exit 0"));
+  EXPECT_THAT(finished.out,
+              testing::HasSubstr(std::string("A came from 8 lanes, 16 lanes") +
+                                 (is_quick ? "." : ", 32 lanes, 64 lanes, 128 lanes.")));
+  EXPECT_THAT(finished.out, testing::HasSubstr("prores_ks_estimate_slice"));
 }
 
 TEST(FFmpeg, EncodesTheSameProResPictureWithLoweredReductions) {
