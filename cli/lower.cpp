@@ -12,6 +12,7 @@
 #include "plan/profile/profile.h"
 #include "plan/rewriter.h"
 #include "plan/shader_summary.h"
+#include "plan/stages.h"
 
 namespace downshift::cli {
 namespace {

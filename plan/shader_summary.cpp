@@ -51,27 +51,6 @@ ShaderSummary summarize(Words words) {
   return summary;
 }
 
-std::string stage_name(spv::ExecutionModel model) {
-  using enum spv::ExecutionModel;
-  static const std::map<spv::ExecutionModel, std::string_view> names = {
-      {Vertex, "vertex"},
-      {TessellationControl, "tessellation_control"},
-      {TessellationEvaluation, "tessellation_evaluation"},
-      {Geometry, "geometry"},
-      {Fragment, "fragment"},
-      {GLCompute, "compute"},
-      {TaskEXT, "task"},
-      {MeshEXT, "mesh"},
-      {RayGenerationKHR, "ray_generation"},
-      {AnyHitKHR, "any_hit"},
-      {ClosestHitKHR, "closest_hit"},
-      {MissKHR, "miss"},
-      {IntersectionKHR, "intersection"},
-      {CallableKHR, "callable"},
-  };
-  return std::string(names.contains(model) ? names.at(model) : spv::ExecutionModelToString(model));
-}
-
 std::vector<uint32_t> words_of_file(std::string_view bytes) {
   if (bytes.size() < sizeof(uint32_t)) {
     throw ir::Error(bytes.empty() ? "it is empty" : "it is too short to hold a header");

@@ -19,9 +19,6 @@ struct ShaderSummary {
 // Tells what it can of a malformed module, and never fails.
 ShaderSummary summarize(std::span<const uint32_t> words);
 
-// As in "compute" or "closest_hit".
-std::string stage_name(spv::ExecutionModel model);
-
 // The words of a .spv file. Throws ir::Error, with the cause, if they cannot be a module.
 std::vector<uint32_t> words_of_file(std::string_view bytes);
 

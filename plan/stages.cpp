@@ -1,5 +1,7 @@
 #include "plan/stages.h"
 
+#include <map>
+
 namespace downshift::plan {
 
 spv::ExecutionModel model_of(VkShaderStageFlagBits stage) {
@@ -34,6 +36,27 @@ spv::ExecutionModel model_of(VkShaderStageFlagBits stage) {
     default:
       return GLCompute;  // Also for the vendor stages that have no execution model of their own.
   }
+}
+
+std::string stage_name(spv::ExecutionModel model) {
+  using enum spv::ExecutionModel;
+  static const std::map<spv::ExecutionModel, std::string_view> names = {
+      {Vertex, "vertex"},
+      {TessellationControl, "tessellation_control"},
+      {TessellationEvaluation, "tessellation_evaluation"},
+      {Geometry, "geometry"},
+      {Fragment, "fragment"},
+      {GLCompute, "compute"},
+      {TaskEXT, "task"},
+      {MeshEXT, "mesh"},
+      {RayGenerationKHR, "ray_generation"},
+      {AnyHitKHR, "any_hit"},
+      {ClosestHitKHR, "closest_hit"},
+      {MissKHR, "miss"},
+      {IntersectionKHR, "intersection"},
+      {CallableKHR, "callable"},
+  };
+  return std::string(names.contains(model) ? names.at(model) : spv::ExecutionModelToString(model));
 }
 
 }  // namespace downshift::plan

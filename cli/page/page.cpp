@@ -1,5 +1,6 @@
 #include "cli/page/page.h"
 
+#include <map>
 #include <set>
 
 #include "cli/page/diff.h"
@@ -76,14 +77,14 @@ std::string bytes_of(const ShaderRecord& shader) {
 }
 
 Html plan_section(const plan::DeviceRecord& device) {
-  std::vector<std::string> native;
-  Html others;
+  std::map<std::string, std::vector<std::string>> features_by_verdict;
   for (const auto& [name, status, reason] : device.features) {
-    if (status == name_of(plan::Support::native)) {
-      native.push_back(name);
-    } else {
-      others += tag("tr", tag("th", name), tag("td", status, ": ", reason));
-    }
+    features_by_verdict[std::string(status).append(": ").append(reason)].push_back(name);
+  }
+  Html others;
+  for (const auto& [verdict, names] : features_by_verdict) {
+    others += tag("tr", tag("th", "Features"),
+                  tag("td", tag("em", verdict), tag("div", join(names, ", "))));
   }
   for (const auto& [name, reason] : device.also_hidden) {
     others += tag("tr", tag("th", "Also hidden"), tag("td", name, ", because ", reason));
@@ -97,8 +98,7 @@ Html plan_section(const plan::DeviceRecord& device) {
              tag("table", fact("Profile", device.profile), fact("Subgroup size", lanes),
                  fact("Subgroup stages", join(device.subgroup_stages, ", ")),
                  fact("Workgroup memory", count_of(device.max_workgroup_memory, "byte")),
-                 fact("Opt-in passes", join(device.passes, ", ")),
-                 fact("Native", join(native, ", ")), others));
+                 fact("Opt-in passes", join(device.passes, ", ")), others));
 }
 
 Html summary_row(size_t number, const ShaderRecord& shader) {

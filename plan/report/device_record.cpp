@@ -1,6 +1,5 @@
-#include <array>
-
 #include "plan/report/records.h"
+#include "plan/stages.h"
 
 namespace downshift::plan {
 namespace {
@@ -13,15 +12,10 @@ std::string api_version_of(const DeviceDescription& device) {
 }
 
 std::vector<std::string> subgroup_stages_of(const DeviceDescription& device) {
-  // By bit of VkShaderStageFlagBits.
-  constexpr auto names = std::to_array<std::string_view>(
-      {"vertex", "tessellation_control", "tessellation_evaluation", "geometry", "fragment",
-       "compute", "task", "mesh", "ray_generation", "any_hit", "closest_hit", "miss",
-       "intersection", "callable"});
   std::vector<std::string> stages;
-  for (size_t bit = 0; bit < names.size(); ++bit) {
-    if (device.has({facts::subgroup_stages, 1u << bit})) {
-      stages.emplace_back(names.at(bit));
+  for (uint32_t bit = 1; bit <= VK_SHADER_STAGE_CALLABLE_BIT_KHR; bit <<= 1) {
+    if (device.has({facts::subgroup_stages, bit})) {
+      stages.push_back(stage_name(model_of(static_cast<VkShaderStageFlagBits>(bit))));
     }
   }
   return stages;

@@ -3,8 +3,10 @@
 #include "passes/ir/error.h"
 #include "passes/resize/sizing.h"
 #include "passes/subgroup/capabilities.h"
+#include "passes/types/capabilities.h"
 #include "plan/report/records.h"
 #include "plan/shader_summary.h"
+#include "plan/stages.h"
 
 namespace downshift::plan {
 namespace {
@@ -14,21 +16,10 @@ FeatureSet features_declared_by(const ir::Header& header) {
   constexpr auto signs = std::to_array<std::pair<spv::Capability, Feature>>({
       {SubgroupVoteKHR, Feature::subgroup_vote},
       {SubgroupBallotKHR, Feature::subgroup_ballot},
-      {Int8, Feature::int8},
-      {Int16, Feature::int16},
-      {Int64, Feature::int64},
-      {Float16, Feature::float16},
-      {Float64, Feature::float64},
-      {StorageBuffer8BitAccess, Feature::storage8},
-      {UniformAndStorageBuffer8BitAccess, Feature::storage8},
-      {StoragePushConstant8, Feature::storage8},
-      {StorageBuffer16BitAccess, Feature::storage16},
-      {UniformAndStorageBuffer16BitAccess, Feature::storage16},
-      {StoragePushConstant16, Feature::storage16},
-      {StorageInputOutput16, Feature::storage16},
       {DrawParameters, Feature::draw_parameters},
   });
-  FeatureSet features = passes::subgroup::declared_features(header);
+  FeatureSet features =
+      passes::subgroup::declared_features(header) | passes::types::declared_features(header);
   for (const auto& [capability, feature] : signs) {
     if (header.declares(capability)) {
       features.insert(feature);

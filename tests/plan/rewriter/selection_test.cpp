@@ -33,6 +33,17 @@ TEST(Selection, LeavesTheOtherShadersToTheDriver) {
   }
 }
 
+TEST(Selection, KeepsTheDriversOwnTypesForTheOtherShaders) {
+  const Words chosen = shader_storing("uint((uint64_t(i) << 40) / 3 >> 38)");
+  const Words other = shader_storing("uint((uint64_t(i) << 40) / 5 >> 38)");
+  const Gpu gpu(
+      {.force_lower = {Feature::int64}, .settings = {{"skip_shaders", plan::shader_hash(other)}}});
+  EXPECT_EQ(result_of(gpu, chosen), (Words{0, 1, 2, 4}));
+  EXPECT_EQ(result_of(gpu, other), (Words{0, 0, 1, 2}));
+  EXPECT_TRUE(gpu.rewrote(chosen));
+  EXPECT_FALSE(gpu.rewrote(other));
+}
+
 TEST(Selection, LimitsOptInPasses) {
   const Words chosen = shader_storing("gl_SubgroupSize");
   const Words other = shader_storing("gl_SubgroupSize + i");

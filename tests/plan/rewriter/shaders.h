@@ -10,6 +10,7 @@ namespace downshift::test {
 // Four invocations, each of which stores an expression of its index `i`.
 inline Words shader_storing(const std::string& expression) {
   return runtime::compile_glsl(VK_SHADER_STAGE_COMPUTE_BIT, R"(#version 450
+      #extension GL_EXT_shader_explicit_arithmetic_types_int64 : require
       #extension GL_KHR_shader_subgroup_clustered : require
       #extension GL_KHR_shader_subgroup_rotate : require
       layout(local_size_x = 4) in;
