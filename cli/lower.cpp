@@ -97,7 +97,7 @@ void lower(const plan::Source& options, const LowerRequest& request) {
   }
 
   const auto* lowered = std::get_if<passes::Lowered>(&outcome);
-  if (lowered && ir::read_header(words).outline.has_specialization &&
+  if (lowered != nullptr && ir::read_header(words).outline.has_specialization &&
       !ir::read_header(lowered->words).outline.has_specialization) {
     log.write(plan::LogLevel::warning,
               request.input + ": its specialization constants are now fixed at their defaults");

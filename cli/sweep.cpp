@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <iostream>
+#include <map>
 #include <set>
 
 #include "cli/environment.h"
@@ -66,8 +67,8 @@ std::vector<Group> groups_of(const std::vector<Trial>& trials) {
         groups, [&](const Group& known) { return known.front()->agrees_with(trial); });
     (group == groups.end() ? groups.emplace_back() : *group).push_back(&trial);
   }
-  std::ranges::stable_sort(groups, std::greater(), [](const Group& group) {
-    return std::pair(group.front()->ending == Ending{}, group.size());
+  std::ranges::sort(groups, {}, [](const Group& group) {
+    return std::tuple(group.front()->ending != Ending{}, -std::ssize(group), group.front());
   });
   return groups;
 }
@@ -90,21 +91,33 @@ void print_runs(const std::vector<Trial>& trials, const std::vector<Group>& grou
 }
 
 void print_shaders(const std::vector<Trial>& trials) {
-  std::vector<std::vector<std::string>> rows;
-  std::set<std::string> seen;
+  std::vector<const plan::ShaderRecord*> shaders;
+  std::map<std::string, std::set<std::vector<std::string>>> treatments;
   for (const Trial& trial : trials) {
     for (const plan::ShaderRecord& shader : trial.report.shaders) {
-      if (seen.insert(shader.hash).second && shader.uses_subgroups) {
-        rows.push_back({shader.hash, title_of(shader), plan::join(shader.needs, ", ")});
+      if (!treatments.contains(shader.hash)) {
+        shaders.push_back(&shader);
+      }
+      auto& known = treatments[shader.hash];
+      if (shader.outcome != plan::ShaderFate::deferred) {
+        known.insert(shader.passes);
       }
     }
   }
-  if (seen.empty()) {
-    std::cout << "The program created no shader.\n\n";
-  } else {
-    std::cout << "Shaders that use subgroups: " << rows.size() << " of " << seen.size() << '\n'
-              << as_table(rows) << '\n';
+
+  // A shader can count on its lanes running in step without any subgroup operation.
+  std::vector<std::vector<std::string>> users;
+  std::vector<std::vector<std::string>> others;
+  for (const plan::ShaderRecord* shader : shaders) {
+    if (shader->uses_subgroups || treatments.at(shader->hash).size() > 1) {
+      (shader->uses_subgroups ? users : others)
+          .push_back({shader->hash, title_of(*shader), plan::join(shader->needs, ", ")});
+    }
   }
+  std::cout << "Shaders that use subgroups: " << users.size() << " of " << shaders.size() << '\n'
+            << as_table(users)
+            << (others.empty() ? "" : "Others that were not rewritten alike in all runs:\n")
+            << as_table(others) << '\n';
 }
 
 std::string labels_of(const Group& group) {
@@ -164,7 +177,8 @@ std::string examine_difference(Trials& runner, const std::vector<Trial>& trials,
             " the program also differs from itself, as it would with a data race.\n";
   }
   return text + "\nTo see both:\n  " + runner.run_command(reference->options) + "\n  " +
-         runner.run_command(dissenter->options) + "\n";
+         runner.run_command(dissenter->options) + "\nTo find the shader:\n  " +
+         runner.bisect_command(dissenter->options) + "\n";
 }
 
 }  // namespace

@@ -93,7 +93,7 @@ template <typename Value>
 concept Scalar = std::is_arithmetic_v<Value> || std::is_same_v<Value, std::string>;
 
 template <typename Value>
-Json encode(Value value) {
+Json encode(const Value& value) {
   if constexpr (Scalar<Value>) {
     return value;
   } else if constexpr (std::is_same_v<Value, ShaderFate>) {
@@ -112,7 +112,8 @@ Json encode(Value value) {
     return json;
   } else {
     Json json;
-    members_of(value, [&](const char* name, const auto& member) { json[name] = encode(member); });
+    Value copy = value;  // The lists of members are made for reading into.
+    members_of(copy, [&](const char* name, const auto& member) { json[name] = encode(member); });
     return json;
   }
 }

@@ -94,7 +94,8 @@ TEST(FFmpeg, SweepShowsThatProResNeedsEightLanes) {
   EXPECT_THAT(finished.out,
               testing::HasSubstr(std::string("A came from 8 lanes, 16 lanes") +
                                  (is_quick ? "." : ", 32 lanes, 64 lanes, 128 lanes.")));
-  EXPECT_THAT(finished.out, testing::HasSubstr("prores_ks_estimate_slice"));
+  EXPECT_THAT(finished.out,
+              testing::ContainsRegex("prores_ks_estimate_slice.*Others.*prores_ks_slice_data"));
 }
 
 TEST(FFmpeg, EncodesTheSameProResPictureWithLoweredReductions) {
