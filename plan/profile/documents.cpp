@@ -47,8 +47,10 @@ std::optional<Definition> find_in(const Json& file, const std::string& name) {
   if (!profiles || !profiles->is(Json::Kind::object)) {
     return std::nullopt;
   }
-  const Json* profile = profiles->find(name);
-  return profile ? std::optional(Definition{profile, &file}) : std::nullopt;
+  if (const Json* profile = profiles->find(name)) {
+    return Definition{profile, &file};
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -66,7 +68,7 @@ const Json& Documents::parse(const std::string& source, const std::string& text)
 Definition Documents::chosen(const std::string& name) const {
   const Json& file = parsed_.at(source_);
   const Json* profiles = file.find("profiles");
-  if (!profiles || profiles->members().empty()) {
+  if (profiles == nullptr || profiles->members().empty()) {
     file.refuse("there are no \"profiles\", so this is not a Vulkan Profiles file; a recent " +
                 std::string(how_to_dump));
   }

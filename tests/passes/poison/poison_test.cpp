@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include <functional>
+#include <utility>
 
 #include "samples/runtime/graphics.h"
 #include "tests/support/gpu.h"
@@ -74,7 +75,8 @@ void expect_poison_in_absent_lanes(const Gpu& gpu) {
       const uint32_t lane = id % size;
       const int64_t from = all[row].source(lane, size);
       const int64_t other = id - lane + from;
-      const bool is_there = from >= 0 && from < size && other < invocations && from % 3 != 1;
+      const bool is_there = from >= 0 && std::cmp_less(from, size) &&
+                            std::cmp_less(other, invocations) && from % 3 != 1;
       if (lane % 3 != 1) {
         expected[row * invocations + id] =
             is_there ? 0x40000000 + static_cast<uint32_t>(other) : poison;
