@@ -85,6 +85,9 @@ Value wrap(Value held, Type emulated) {
 }
 
 Value per_component(Type result, Values operands, ir::FunctionRef<Value(Values)> compute) {
+  if (operands.empty()) {
+    throw ir::Error("an operation on " + to_string(result.definition()) + " is given no value");
+  }
   return operands.front().builder().construct(result, [&](uint32_t i) {
     std::vector<Value> scalars;
     scalars.reserve(operands.size());

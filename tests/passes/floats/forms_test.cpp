@@ -212,5 +212,18 @@ TEST(Forms, ExactStepsStayExactUnderAFastMathDefault) {
   EXPECT_THAT(lowered, Not(HasSubstr("NoContraction")));
 }
 
+TEST(Forms, ASumOfWhatAreNoValuesIsRefused) {
+  const auto module = module_with("results[0] = float(packDouble2x32(words) + 1);");
+  for_each_instruction(*module, [](ir::Instruction& instruction) {
+    if (instruction.is(spv::Op::OpFAdd)) {
+      instruction.operands = {instruction.type, instruction.type};
+    }
+  });
+  passes::Options options;
+  options.target.features = subgroup_features;
+  EXPECT_TRUE(
+      std::holds_alternative<passes::Failure>(passes::lower(ir::write(*module), options, {})));
+}
+
 }  // namespace
 }  // namespace downshift::test
