@@ -20,10 +20,10 @@ Finished sweep_script(std::vector<std::string> options, const std::string& scrip
   return downshift(with_script(options, script));
 }
 
-bool is_running(const std::string& process) {
-  const std::string state =
-      run_program({"sh", "-c", "cut -d' ' -f3 /proc/" + process + "/stat"}).out;
-  return !state.empty() && state != "Z\n";
+// A process that has been killed takes a moment to go.
+bool ends_soon(const std::string& process) {
+  const std::string wait = R"(while grep -qs '^State:.[^Z]' /proc/$0/status; do sleep 0.1; done)";
+  return run_program({"timeout", "20", "sh", "-c", wait, process}).status == 0;
 }
 
 TEST(Sweep, TriesEverySizeAndSucceedsIfAllAgree) {
@@ -95,11 +95,11 @@ TEST(Sweep, SaysWhenTheProgramNeverLoadedTheLayer) {
 }
 
 TEST(Sweep, StopsARunAndItsChildrenAtTheTimeout) {
-  const Finished finished = downshift({"sweep", "--sizes=4", "--timeout=1", "--", "sh", "-c",
+  const Finished finished = downshift({"sweep", "--sizes=4", "--timeout=2", "--", "sh", "-c",
                                        "sleep 100 & printf $! >child; wait"});
   EXPECT_EQ(finished.status, 1);
   EXPECT_THAT(finished.err, HasSubstr("4 lanes ... timeout"));
-  EXPECT_FALSE(is_running(read_text("child")));
+  EXPECT_TRUE(ends_soon(read_text("child")));
 }
 
 TEST(Sweep, TidiesUpWhenItIsInterrupted) {
@@ -108,7 +108,7 @@ TEST(Sweep, TidiesUpWhenItIsInterrupted) {
                                        "printf $$ | tee child >result; kill $PPID; exec sleep 100"},
                                       {{"TMPDIR", temporary.path()}});
   EXPECT_EQ(finished.status, 128 + SIGTERM);
-  EXPECT_FALSE(is_running(read_text("child")));
+  EXPECT_TRUE(ends_soon(read_text("child")));
   EXPECT_FALSE(fs::exists("result"));
   EXPECT_TRUE(fs::is_empty(temporary.path()));
 }
