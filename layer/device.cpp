@@ -31,6 +31,18 @@ void edit_extensions(const plan::Plan& plan, VkDeviceCreateInfo& info, Scratch& 
   info.ppEnabledExtensionNames = passed_down.data();
 }
 
+// The probe keeps to the instance's version. A driver answers for later structs all the same, and
+// an application that passes such an answer back must not be refused for it.
+bool was_beyond_probe(const plan::DeviceDescription& driver, const plan::Member& member) {
+  if (driver.get(member) != VK_FALSE ||
+      member.structure == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2) {
+    return false;
+  }
+  const bool is_of_a_version = plan::find_struct_info(member.structure)->extensions[0].empty();
+  return driver.api_version() < VK_API_VERSION_1_1 ||
+         (is_of_a_version && !driver.knows_struct(member.structure));
+}
+
 // The members that `features` enables and that the driver must not see enabled.
 std::vector<plan::Member> emulated_members(const plan::Plan& plan,
                                            const VkBaseInStructure& features) {
@@ -39,10 +51,10 @@ std::vector<plan::Member> emulated_members(const plan::Plan& plan,
     if (member.structure != features.sType || member.read(&features) == VK_FALSE) {
       continue;
     }
-    if (presented == VK_FALSE) {
+    if (presented == VK_FALSE && !was_beyond_probe(plan.driver, member)) {
       throw not_presented(VK_ERROR_FEATURE_NOT_PRESENT, member.name, plan);
     }
-    if (plan.native.get(member) == VK_FALSE) {
+    if (presented != VK_FALSE && plan.native.get(member) == VK_FALSE) {
       emulated.push_back(member);
     }
   }
@@ -95,9 +107,10 @@ void enable_feature(const plan::Fact& feature, VkDeviceCreateInfo& info, Scratch
     }
   }
   const plan::Member& member = feature.aliases().front();
-  const size_t size = plan::find_struct_info(member.structure)->size;
-  auto& added = scratch.keep(std::vector<VkBaseInStructure>(size / sizeof(VkBaseInStructure) + 1));
-  added.front() = {member.structure, static_cast<const VkBaseInStructure*>(info.pNext)};
+  auto& added =
+      scratch.keep(std::vector<std::byte>(plan::find_struct_info(member.structure)->size));
+  new (added.data())
+      VkBaseInStructure{member.structure, static_cast<const VkBaseInStructure*>(info.pNext)};
   if (member.structure == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2 && info.pEnabledFeatures) {
     reinterpret_cast<VkPhysicalDeviceFeatures2*>(added.data())->features =
         *std::exchange(info.pEnabledFeatures, nullptr);

@@ -41,19 +41,19 @@ class QueryChains {
     if (type == properties.sType) {
       return &properties;
     }
-    std::vector<VkBaseOutStructure>& storage = linked_[type];
+    std::vector<std::byte>& storage = linked_[type];
     if (storage.empty()) {
       const StructInfo& info = *find_struct_info(type);
       void*& first = info.role == StructRole::features ? features.pNext : properties.pNext;
-      storage.resize(info.size / sizeof(VkBaseOutStructure) + 1);
-      storage.front() = {type, static_cast<VkBaseOutStructure*>(first)};
+      storage.resize(info.size);
+      new (storage.data()) VkBaseOutStructure{type, static_cast<VkBaseOutStructure*>(first)};
       first = storage.data();
     }
     return storage.data();
   }
 
  private:
-  std::map<VkStructureType, std::vector<VkBaseOutStructure>> linked_;
+  std::map<VkStructureType, std::vector<std::byte>> linked_;
 };
 
 }  // namespace

@@ -183,6 +183,36 @@ TEST(CreateDevice, KeepsTheDeviceIndexOfAGroup) {
   EXPECT_EQ(driver.modules.at(create_module(session, code)), code);
 }
 
+TEST(CreateDevice, LeavesToTheDriverWhatLiesBeyondTheInstancesVersion) {
+  auto features = make<VkPhysicalDeviceVulkan12Features>();
+  features.drawIndirectCount = VK_TRUE;
+  testing::MockFunction<void(const VkDeviceCreateInfo&)> beneath;
+  EXPECT_CALL(beneath, Call).WillOnce([&](const VkDeviceCreateInfo& info) {
+    EXPECT_EQ(find_in_chain<VkPhysicalDeviceVulkan12Features>(info.pNext), &features);
+  });
+  Driver driver{.on_create_device = beneath.AsStdFunction()};
+  EXPECT_EQ(Session(driver, {}, VK_API_VERSION_1_1).create_device({.pNext = &features}),
+            VK_SUCCESS);
+  EXPECT_EQ(Session(driver, {}, VK_API_VERSION_1_2).create_device({.pNext = &features}),
+            VK_ERROR_FEATURE_NOT_PRESENT);
+}
+
+TEST(CreateDevice, TurnsTheDrawParametersExtensionIntoTheFeatureThatTheDriverHas) {
+  testing::MockFunction<void(const VkDeviceCreateInfo&)> beneath;
+  EXPECT_CALL(beneath, Call).WillOnce([&](const VkDeviceCreateInfo& info) {
+    EXPECT_EQ(info.enabledExtensionCount, 0u);
+    const auto* features = find_in_chain<VkPhysicalDeviceShaderDrawParametersFeatures>(info.pNext);
+    ASSERT_NE(features, nullptr);
+    EXPECT_EQ(features->shaderDrawParameters, VK_TRUE);
+  });
+  Driver driver{
+      .has_every_feature_bit = true, .extensions = {}, .on_create_device = beneath.AsStdFunction()};
+  const char* name = "VK_KHR_shader_draw_parameters";
+  EXPECT_EQ(
+      Session(driver).create_device({.enabledExtensionCount = 1, .ppEnabledExtensionNames = &name}),
+      VK_SUCCESS);
+}
+
 TEST(Hooks, AreLeftOutWhereNothingNeedsThem) {
   const auto is_hooked = [](Session& session, const char* name) {
     return session.device_command(name) != get_device_proc_addr(nullptr, name);
