@@ -37,7 +37,7 @@ VkPhysicalDeviceMemoryProperties memory_of(const InstanceDispatch& next,
 template <typename Features>
 bool enables_in(const VkDeviceCreateInfo& info) {
   const auto* features = plan::find_in_chain<Features>(info.pNext);
-  return features && features->shaderDrawParameters != VK_FALSE;
+  return features != nullptr && features->shaderDrawParameters != VK_FALSE;
 }
 
 }  // namespace

@@ -12,8 +12,9 @@ using plan::find_in_chain;
 
 bool is_dynamic(const VkGraphicsPipelineCreateInfo& info, VkDynamicState state) {
   const VkPipelineDynamicStateCreateInfo* dynamic = info.pDynamicState;
-  return dynamic && std::ranges::count(
-                        std::span(dynamic->pDynamicStates, dynamic->dynamicStateCount), state) != 0;
+  return dynamic != nullptr &&
+         std::ranges::count(std::span(dynamic->pDynamicStates, dynamic->dynamicStateCount),
+                            state) != 0;
 }
 
 // A binding that the application described but did not use may have had a divisor.

@@ -2,8 +2,6 @@
 
 #include <gmock/gmock.h>
 
-#include <cstdlib>
-
 #include "tests/layer/draw/scene.h"
 
 namespace downshift::test::draw {
@@ -103,11 +101,10 @@ void synchronize(VkCommandBuffer commands, Means means, Scope before, Scope afte
   }
 }
 
-// CPU drivers forgive a missing dependency, so this relies on synchronization validation.
-TEST(Arguments, NeedNoDependencyBeyondTheApplicationsOwn) {
-  setenv("VK_KHRONOS_VALIDATION_VALIDATE_SYNC", "true", 1);
+// This shows that widened dependencies are valid. CPU drivers and synchronization validation both
+// overlook one that is too narrow, so the mock tests check their width.
+TEST(Arguments, CopiedInBehindEveryKindOfDependency) {
   const Gpu gpu(emulating());
-  unsetenv("VK_KHRONOS_VALIDATION_VALIDATE_SYNC");
   Scene scene(gpu.device());
   const Program program(gpu.device(), scene.bindings(), {});
   const runtime::Buffer source(gpu.device(), written_size);

@@ -84,6 +84,19 @@ TEST(Draws, ShareTheLastBindingsWithAttributesThatGoUnread) {
   });
 }
 
+TEST(Draws, KeepAStrideThatReplacedTheOneOfTheVertexInput) {
+  const Gpu gpu(emulating());
+  Scene scene(gpu.device());
+  const Program program(gpu.device(), scene.bindings(),
+                        {.has_dynamic_input = true, .has_dynamic_strides = true});
+  draw_in(scene, [&](Recorder& recorder) {
+    recorder.bind(program);
+    recorder.set_vertex_input({{0, 0}}, 4);
+    recorder.bind_vertices(0, 3, 12);
+    recorder.draw(Call::indirect, several_draws());
+  });
+}
+
 // Programs whose own attribute is, as often as not, where the layer would put one of its own.
 class Mixture {
  public:

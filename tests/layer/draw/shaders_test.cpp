@@ -50,6 +50,18 @@ TEST(Shaders, OfTheOldestAndNewestSpirv) {
   }
 }
 
+TEST(Shaders, ThatNeedOtherLoweringsToo) {
+  const Gpu gpu(emulating({.force_lower = {Feature::int64}}));
+  Scene scene(gpu.device());
+  std::string source = witness_glsl({}, R"(layout(constant_id = 0) const int shift = 32;
+layout(location = 0) in uint own;
+uint attribute_value() { return uint((uint64_t(own) << shift | uint64_t(gl_DrawID)) >> shift); })");
+  source.insert(source.find('\n'),
+                "\n#extension GL_EXT_shader_explicit_arithmetic_types : require");
+  expect_right_values(scene, Program(gpu.device(), scene.bindings(), {},
+                                     {{compile_glsl(VK_SHADER_STAGE_VERTEX_BIT, source)}}));
+}
+
 TEST(Shaders, ThatFillAllButTheLocationsThatTheyNeed) {
   const Gpu gpu(emulating());
   Scene scene(gpu.device());

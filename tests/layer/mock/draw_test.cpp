@@ -19,6 +19,25 @@ constexpr VkPipelineStageFlags both_stages = indirect_stage | VK_PIPELINE_STAGE_
 constexpr VkAccessFlags indirect_read = VK_ACCESS_INDIRECT_COMMAND_READ_BIT;
 constexpr VkAccessFlags both_reads = indirect_read | VK_ACCESS_VERTEX_ATTRIBUTE_READ_BIT;
 
+struct Scopes {
+  uint64_t source_stages;
+  uint64_t stages;
+  uint64_t access;
+
+  bool operator==(const Scopes&) const = default;
+};
+
+constexpr Scopes narrow = {indirect_stage, indirect_stage, indirect_read};
+constexpr Scopes wide = {both_stages, both_stages, both_reads};
+
+template <typename Dependency>
+Dependency with(Scopes scopes, Dependency dependency = {}) {
+  dependency.srcStageMask = static_cast<uint32_t>(scopes.source_stages);
+  dependency.dstStageMask = static_cast<uint32_t>(scopes.stages);
+  dependency.dstAccessMask = static_cast<uint32_t>(scopes.access);
+  return dependency;
+}
+
 // What has reached the commands that these tests add to the mock driver.
 struct Beneath {
   std::list<Dispatchable> command_buffers;
@@ -26,8 +45,8 @@ struct Beneath {
   bool has_memory = true;
   uintptr_t last_handle = 1000;
   uint32_t draws = 0;
-  uint64_t flags = 0;  // The usage or the stages of the last command that had any.
-  uint64_t access = 0;
+  uint64_t flags = 0;  // The usage or the stages of the last command that had only those.
+  std::vector<Scopes> dependencies;
 };
 
 Beneath beneath;
@@ -51,8 +70,20 @@ void note(const VkBufferCreateInfo& info) {
 
 template <typename Dependency>
 void note(const Dependency& dependency) {
-  beneath.flags = dependency.dstStageMask;
-  beneath.access = dependency.dstAccessMask;
+  beneath.dependencies.push_back(
+      {dependency.srcStageMask, dependency.dstStageMask, dependency.dstAccessMask});
+}
+
+void note(const VkDependencyInfo& info) {
+  note(*info.pMemoryBarriers);
+  note(*info.pBufferMemoryBarriers);
+  note(*info.pImageMemoryBarriers);
+}
+
+void note(VkPipelineStageFlags source, VkPipelineStageFlags stages, const VkMemoryBarrier* memory,
+          const VkBufferMemoryBarrier* buffer) {
+  beneath.dependencies.push_back({source, stages, memory->dstAccessMask});
+  beneath.dependencies.push_back({source, stages, buffer->dstAccessMask});
 }
 
 Commands drawing_commands() {
@@ -98,7 +129,16 @@ Commands drawing_commands() {
                 *mapped = beneath.allocations.back().data();
                 return VK_SUCCESS;
               }),
-      COMMAND(vkCmdPipelineBarrier2, [](auto, auto info) { note(*info->pBufferMemoryBarriers); }),
+      COMMAND(vkCmdPipelineBarrier2, [](auto, auto info) { note(*info); }),
+      COMMAND(vkCmdSetEvent2, [](auto, auto, auto info) { note(*info); }),
+      COMMAND(vkCmdWaitEvents2, [](auto, auto, auto, auto infos) { note(*infos); }),
+      COMMAND(vkCmdSetEvent, [](auto, auto, auto stages) { beneath.flags = stages; }),
+      COMMAND(vkCmdPipelineBarrier,
+              [](auto, auto source, auto stages, auto, auto, auto memory, auto, auto buffers, auto,
+                 auto) { note(source, stages, memory, buffers); }),
+      COMMAND(vkCmdWaitEvents,
+              [](auto, auto, auto, auto source, auto stages, auto, auto memory, auto, auto buffers,
+                 auto, auto) { note(source, stages, memory, buffers); }),
       COMMAND(vkCreateRenderPass,
               [](auto, auto info, auto, auto) {
                 note(*info->pDependencies);
@@ -106,6 +146,7 @@ Commands drawing_commands() {
               }),
       COMMAND(vkCreateRenderPass2,
               [](auto, auto info, auto, auto) {
+                note(*info->pDependencies);
                 note(*plan::find_in_chain<VkMemoryBarrier2>(info->pDependencies->pNext));
                 return VK_SUCCESS;
               }),
@@ -256,40 +297,46 @@ TEST_F(DrawParameters, MakeArgumentBuffersVertexBuffersToo) {
   }
 }
 
-TEST_F(DrawParameters, WidenBarriersOnlyWhereThereIsVertexInput) {
+TEST_F(DrawParameters, WidenBarriersAndEventsOnlyWhereThereIsVertexInput) {
   create_device();
-  const auto reaching_driver = [&](uint32_t queue_family, VkPipelineStageFlags2 stages) {
-    const VkBufferMemoryBarrier2 barrier{.dstStageMask = stages, .dstAccessMask = indirect_read};
-    const VkDependencyInfo info{.bufferMemoryBarrierCount = 1, .pBufferMemoryBarriers = &barrier};
-    CALL_ON(allocate(queue_family), vkCmdPipelineBarrier2, &info);
-    return std::pair(beneath.flags, beneath.access);
+  const auto expect_widening = [&](uint32_t queue_family, Scopes given, Scopes expected) {
+    VkCommandBuffer commands = allocate(queue_family);
+    const auto memory2 = with<VkMemoryBarrier2>(given);
+    const auto buffer2 = with<VkBufferMemoryBarrier2>(given);
+    const auto image2 = with<VkImageMemoryBarrier2>(given);
+    const VkDependencyInfo info{{}, nullptr, 0, 1, &memory2, 1, &buffer2, 1, &image2};
+    CALL_ON(commands, vkCmdPipelineBarrier2, &info);
+    CALL_ON(commands, vkCmdSetEvent2, nullptr, &info);
+    CALL_ON(commands, vkCmdWaitEvents2, 1, nullptr, &info);
+
+    const auto stages = static_cast<VkPipelineStageFlags>(given.stages);
+    const VkMemoryBarrier memory{.dstAccessMask = indirect_read};
+    const VkBufferMemoryBarrier buffer{.dstAccessMask = indirect_read};
+    CALL_ON(commands, vkCmdPipelineBarrier, stages, stages, 0, 1, &memory, 1, &buffer, 0, nullptr);
+    CALL_ON(commands, vkCmdSetEvent, nullptr, stages);
+    CALL_ON(commands, vkCmdWaitEvents, 1, nullptr, stages, stages, 1, &memory, 1, &buffer, 0,
+            nullptr);
+    EXPECT_EQ(std::exchange(beneath.dependencies, {}), std::vector(13, expected));
+    EXPECT_EQ(beneath.flags, expected.stages);
   };
-  using testing::Pair;
-  constexpr VkPipelineStageFlags2 build = VK_PIPELINE_STAGE_2_ACCELERATION_STRUCTURE_BUILD_BIT_KHR;
-  constexpr VkPipelineStageFlags2 all = VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT;
-  EXPECT_THAT(reaching_driver(0, indirect_stage), Pair(both_stages, both_reads));
-  EXPECT_THAT(reaching_driver(0, all), Pair(all, both_reads));
-  EXPECT_THAT(reaching_driver(0, build), Pair(build, indirect_read));
-  EXPECT_THAT(reaching_driver(1, indirect_stage), Pair(indirect_stage, indirect_read));
+  constexpr uint64_t all = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
+  constexpr uint64_t build = VK_PIPELINE_STAGE_ACCELERATION_STRUCTURE_BUILD_BIT_KHR;
+  expect_widening(0, narrow, wide);
+  expect_widening(0, {all, all, indirect_read}, {all, all, both_reads});
+  expect_widening(0, {build, build, indirect_read}, {build, build, indirect_read});
+  expect_widening(1, narrow, narrow);
 }
 
 TEST_F(DrawParameters, WidenRenderPassDependenciesAndSignals) {
   create_device();
-  const VkSubpassDependency dependency{.dstStageMask = indirect_stage,
-                                       .dstAccessMask = indirect_read};
+  const auto dependency = with<VkSubpassDependency>(narrow);
   const VkRenderPassCreateInfo info{.dependencyCount = 1, .pDependencies = &dependency};
   CALL(session, vkCreateRenderPass, &info, nullptr, nullptr);
-  EXPECT_EQ(std::exchange(beneath.flags, 0), both_stages);
-  EXPECT_EQ(std::exchange(beneath.access, 0), both_reads);
-
-  const VkMemoryBarrier2 barrier{.sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER_2,
-                                 .dstStageMask = indirect_stage,
-                                 .dstAccessMask = indirect_read};
-  const VkSubpassDependency2 dependency2{.pNext = &barrier};
+  const auto barrier = with(narrow, make<VkMemoryBarrier2>());
+  const auto dependency2 = with(narrow, make<VkSubpassDependency2>(&barrier));
   const VkRenderPassCreateInfo2 info2{.dependencyCount = 1, .pDependencies = &dependency2};
   CALL(session, vkCreateRenderPass2, &info2, nullptr, nullptr);
-  EXPECT_EQ(beneath.flags, both_stages);
-  EXPECT_EQ(beneath.access, both_reads);
+  EXPECT_EQ(beneath.dependencies, std::vector(3, wide));
 
   const VkSemaphoreSubmitInfo signal{.stageMask = indirect_stage};
   const VkSubmitInfo2 submit{.signalSemaphoreInfoCount = 1, .pSignalSemaphoreInfos = &signal};
