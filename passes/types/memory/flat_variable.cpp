@@ -76,7 +76,7 @@ FlatVariable::FlatVariable(Module& module, Instruction& variable, const Layout& 
   if (storage_ == StorageClass::Uniform && !is_buffer_block(block)) {
     form_ = Form::uniform;
     end_ = layout.size({block});
-  } else if (storage_ == StorageClass::PushConstant || storage_ == StorageClass::Workgroup) {
+  } else if (storage_ != StorageClass::StorageBuffer && storage_ != StorageClass::Uniform) {
     form_ = Form::sized;
     end_ = layout.size({block});
     // The bytes before its first member may be another stage's.
