@@ -94,9 +94,10 @@ void run(Lowering& lowering) {
     lowering.run("padded_ranges", correct_array_lengths);
     return;
   }
-  if (module.header.outline.has_specialization) {
-    ir::specialize(module, lowering.require_stage().specialization);
-  }
+  // Operations on constants are folded even if none of them has a SpecId.
+  ir::specialize(module, module.header.outline.has_specialization
+                             ? lowering.require_stage().specialization
+                             : ir::SpecializationValues());
 
   // The passes serve several features at once, so the features are named and not the passes.
   std::vector<std::string_view> changed_by = lowering.changed_by;

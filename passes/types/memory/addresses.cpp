@@ -96,11 +96,9 @@ class Addresses {
         shape = member.shape;
         continue;
       }
-      if (const auto known = index.known()) {
-        fixed += *known * layout_.stride(shape);
-      } else {
-        address = advanced(address, index, layout_.stride(shape), ir::Signedness::is_unsigned);
-      }
+      const bool may_be_negative = index.type().is_signed();
+      address = advanced(address, index, layout_.stride(shape),
+                         may_be_negative ? ir::Signedness::is_signed : ir::Signedness::is_unsigned);
       shape = layout_.part(shape, 0).shape;
     }
     if (shape.matrix_stride != 0 && !shape.type.is_scalar()) {

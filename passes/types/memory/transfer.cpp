@@ -28,6 +28,7 @@ Type without_layout(Type type) {
     plain = without_layout(type.element()).array(type.element_count()).id();
   } else if (plain == Id::none) {
     std::vector<ir::Operand> members;
+    members.reserve(type.element_count());
     for (uint32_t i = 0; i < type.element_count(); ++i) {
       members.emplace_back(without_layout(type.element(i)));
     }
@@ -94,6 +95,7 @@ class Reader {
   Value read(const Shape& shape, const Offset& at) {
     if (is_leaf(shape.type)) {
       std::vector<Value> pieces;
+      pieces.reserve(piece_count(shape.type));
       for (uint32_t i = 0; i < piece_count(shape.type); ++i) {
         pieces.push_back(
             read_piece(at + offset_of_piece(shape, i, memory_.layout), piece_width(shape.type)));
@@ -214,12 +216,19 @@ class Writer {
       store_unit(memory_, at, piece);
     } else if (const auto unit = native_unit(memory_, width)) {
       store_unit(memory_, at, b_.emit(Op::OpUConvert, *unit, {piece}));
-    } else if (const auto byte = at.byte_in_word()) {
-      gather({at, *byte == 0 ? piece : piece << 8 * *byte, ones(width) << 8 * *byte});
+    } else {
+      // A value that was never set may have stray high bits, which must not reach its neighbours.
+      write_within_word(at, ones(width), piece & ones(width));
+    }
+  }
+
+  void write_within_word(const Offset& at, uint32_t mask, Value piece) {
+    if (const auto byte = at.byte_in_word()) {
+      gather({at, *byte == 0 ? piece : piece << 8 * *byte, mask << 8 * *byte});
     } else {
       const Value bit = at.bit_in_word(b_);
       const Value bits = piece << bit;
-      write_masked(at, bits, b_.u32(ones(width)) << bit);
+      write_masked(at, bits, b_.u32(mask) << bit);
     }
   }
 

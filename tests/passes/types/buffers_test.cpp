@@ -2,6 +2,9 @@
 
 #include <gmock/gmock.h>
 
+#include <algorithm>
+#include <cstring>
+
 #include "tests/passes/types/mixes.h"
 #include "tests/support/optimize.h"
 #include "tests/support/text.h"
@@ -176,6 +179,18 @@ TEST_P(Buffers, LinkToEachOtherByAddress) {
               (Bytes{1, 2, 3, 0x22, 5, 6, 0x11, 8, 9, 10, 11, 12, 13, 14, 15, 16}));
     EXPECT_EQ(nodes.read()[3] + nodes.read()[7], 2);
   }
+}
+
+TEST_P(Buffers, AreIndexedBackwardsFromAnAddress) {
+  const Words code = compile_with_types(R"(
+    #extension GL_EXT_buffer_reference : require
+    layout(buffer_reference, buffer_reference_align = 1) buffer Bytes { uint8_t at[]; };
+    layout(push_constant) uniform Push { Bytes middle; };
+    void main() { middle.at[int(gl_WorkGroupID.x) - 3] = middle.at[2]; })");
+  const Buffer bytes(gpu.device(), counting(8));
+  const runtime::Bytes pushed = runtime::bytes_of(address_of(gpu, bytes) + 5);
+  Kernel(gpu.device(), {code}, {.buffers = {bytes}, .push_constants = pushed}).dispatch();
+  EXPECT_EQ(bytes.read<uint8_t>(), (Bytes{1, 2, 8, 4, 5, 6, 7, 8}));
 }
 
 INSTANTIATE_TEST_SUITE_P(, Buffers, testing::ValuesIn(storage_mixes()),

@@ -98,7 +98,7 @@ TEST_P(Values, AreSpecialized) {
   EXPECT_EQ(gpu.compute(shader, {1}, 6), (Words{~2U, 12, ~14U, 0x8001, 0xC0000000, 7}));
 }
 
-// GLSL has neither of these.
+// For what GLSL cannot express.
 constexpr const char* assembly_frame = R"(
 OpCapability Shader
 OpCapability Int8
@@ -135,7 +135,7 @@ OpDecorate %out Binding 1
 %zero = OpConstant %int 0
 %one = OpConstant %long 1
 %two = OpConstant %long 2
-%three = OpConstant %long 3
+%three = OpSpecConstantOp %long IAdd %one %two
 %nearly_least = OpConstant %short -32000
 %nearly_most = OpConstant %ushort 65000
 %id_pointer = OpTypePointer Input %ids
