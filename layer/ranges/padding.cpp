@@ -26,7 +26,7 @@ bool enables_member(const VkDeviceCreateInfo& info, VkBool32 Features::* member)
 bool is_robust(const VkDeviceCreateInfo& info) {
   const auto* chained = find_in_chain<VkPhysicalDeviceFeatures2>(info.pNext);
   const VkPhysicalDeviceFeatures* features = chained ? &chained->features : info.pEnabledFeatures;
-  return features && features->robustBufferAccess == VK_TRUE;
+  return features != nullptr && features->robustBufferAccess == VK_TRUE;
 }
 
 bool is_storage(VkDescriptorType type) {
@@ -51,7 +51,7 @@ bool is_needed_for(const plan::Plan& plan, const VkDeviceCreateInfo& info) {
 VkDeviceSize real_size(const Device& device, const VkBufferCreateInfo& info) {
   // The memory of these has a size that is not ours to choose.
   const bool is_fixed = (info.flags & VK_BUFFER_CREATE_SPARSE_BINDING_BIT) != 0 ||
-                        find_in_chain<VkExternalMemoryBufferCreateInfo>(info.pNext);
+                        find_in_chain<VkExternalMemoryBufferCreateInfo>(info.pNext) != nullptr;
   if (!is_padding(device) || is_fixed) {
     return info.size;
   }

@@ -28,8 +28,10 @@ inline bool is_padding(const Device& device) {
 }
 
 // For a hook that is a template over the command of the next layer.
+// NOLINTBEGIN(bugprone-macro-parentheses): the name of a template cannot have them.
 #define DOWNSHIFT_PADDING_HOOK(command, hook) \
   DOWNSHIFT_HOOK(command, hook<&DeviceDispatch::command>, is_padding)
+// NOLINTEND(bugprone-macro-parentheses)
 
 // The size to create a buffer with.
 VkDeviceSize real_size(const Device& device, const VkBufferCreateInfo& info);

@@ -152,6 +152,7 @@ class Interface {
     }
     if (is_split(place.type)) {
       std::vector<Value> words;
+      words.reserve(piece_count(place.type));
       for (uint32_t word = 0; word < piece_count(place.type); ++word) {
         words.push_back(load(word_pointer(pointer, word)));
       }

@@ -20,7 +20,7 @@ void step(Place& place, Value index) {
     place.shape = {whole.type.element()};
     return;
   }
-  if (!index.known() && whole.type.is_vector() && place.variable &&
+  if (!index.known() && whole.type.is_vector() && place.variable != nullptr &&
       place.variable->storage() == spv::StorageClass::PushConstant) {
     place.component = index.id();
     return;

@@ -187,7 +187,8 @@ class Variables {
   void lower_use(Instruction& instruction) {
     const bool derives = is_access_chain(instruction) || instruction.is(Op::OpCopyObject);
     if (!derives && !is_access(instruction) && !instruction.is(Op::OpArrayLength, Op::OpPtrDiff)) {
-      return refuse_other_use(instruction);
+      refuse_other_use(instruction);
+      return;
     }
     const Id first_new_id{module_.header.id_bound};
     Builder b = Builder::before(instruction);
@@ -219,7 +220,8 @@ class Variables {
         continue;
       }
       if (is_debug_info(module_, instruction)) {
-        return module_.remove(instruction);
+        module_.remove(instruction);
+        return;
       }
       const bool passes_it_on =
           instruction.is(Op::OpPhi, Op::OpSelect, Op::OpFunctionCall, Op::OpReturnValue,

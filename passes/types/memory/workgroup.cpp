@@ -52,6 +52,7 @@ class WidenedSizes {
   Extent of_structure(Type type) {
     if (!structures_.contains(type.id())) {
       std::vector<Type> members;
+      members.reserve(type.element_count());
       for (uint32_t i = 0; i < type.element_count(); ++i) {
         members.push_back(type.element(i));
       }

@@ -82,9 +82,13 @@ std::string declarations(IntegerType type) {
   std::string text = "%scalar_B = OpTypeBool\n%B = OpTypeVector %scalar_B " + count + "\n";
   for (const std::string bits : {"8", "16", "32", "64"}) {
     for (const std::string sign : {"U", "I"}) {
-      const std::string name = sign + bits;
-      text += "%scalar_" + name + " = OpTypeInt " + bits + (sign == "U" ? " 0\n" : " 1\n");
-      text += "%" + name + " = OpTypeVector %scalar_" + name + " " + count + "\n";
+      text += substitute(
+          "%scalar_${name} = OpTypeInt ${bits} ${sign}\n"
+          "%${name} = OpTypeVector %scalar_${name} ${count}\n",
+          {{"name", sign + bits},
+           {"bits", bits},
+           {"sign", sign == "U" ? "0" : "1"},
+           {"count", count}});
     }
   }
   const auto constant = [&](const std::string& name, const std::string& of, uint32_t value) {
@@ -119,8 +123,8 @@ Words shader_for(IntegerType type, const std::vector<IntegerCase>& cases) {
   for (size_t i = 0; i < operand_names.size(); ++i) {
     const std::string name = operand_names.at(i);
     pointer(name, "%in", "%operands", i);
-    body += "%" + name + "_wide = OpLoad %U64 %" + name + "_pointer\n%" + name +
-            (is_wide ? " = OpBitcast" : " = OpSConvert") + " %T %" + name + "_wide\n";
+    body += substitute("%${x}_wide = OpLoad %U64 %${x}_pointer\n%${x} = ${cast} %T %${x}_wide\n",
+                       {{"x", name}, {"cast", is_wide ? "OpBitcast" : "OpSConvert"}});
   }
   std::string numbers;
   for (size_t i = 0; i <= cases.size(); ++i) {

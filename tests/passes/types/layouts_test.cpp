@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cstring>
 
 #include "tests/passes/types/mixes.h"
@@ -71,11 +72,14 @@ std::string statements(const RandomStruct& type, const std::string& record, Rand
     for (const char* index : {"0", "1", "2", "3"}) {
       indices[index] = std::string(index) + (random.one_in(2) ? " + z" : "");
     }
-    const std::string path = substitute(type.numbers[n].path, indices);
-    body += "  bits[i * " + std::to_string(type.numbers.size()) + " + " + std::to_string(n) +
-            "] = bits_of(" + record + path + ");\n";
+    const std::map<std::string, std::string> names = {
+        {"record", record},
+        {"path", substitute(type.numbers[n].path, indices)},
+        {"count", std::to_string(type.numbers.size())},
+        {"n", std::to_string(n)}};
+    body += substitute("  bits[i * ${count} + ${n}] = bits_of(${record}${path});\n", names);
     if (n % 2 == 0) {
-      body += "  parts.s[i]" + path + " = " + record + path + ";\n";
+      body += substitute("  parts.s[i]${path} = ${record}${path};\n", names);
     }
   }
   return body;
@@ -139,7 +143,7 @@ class Layouts : public testing::TestWithParam<Mix> {
     const Gpu gpu(GetParam().options());
     const bool is_shared = current_driver().family == DriverFamily::lavapipe;
     const uint64_t first = GetParam().forced.bits() / 256 + 1000 * static_cast<uint64_t>(source);
-    for (uint64_t seed = first; seed < first + (is_shared ? 1 : 3) * effort(); ++seed) {
+    for (uint64_t seed = first; seed < first + uint64_t{is_shared ? 1U : 3U} * effort(); ++seed) {
       check_random_struct(gpu, source, seed);
     }
   }

@@ -61,7 +61,7 @@ class Generator {
   }
 
   Laid vector(const Scalar& scalar, uint32_t count) const {
-    const Laid one{scalar.name, scalar.size, scalar.size, {{"", scalar.name, 0, scalar.size}}};
+    Laid one{scalar.name, scalar.size, scalar.size, {{"", scalar.name, 0, scalar.size}}};
     if (count == 1) {
       return one;
     }
