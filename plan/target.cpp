@@ -83,8 +83,13 @@ std::vector<Prerequisite> resizing_prerequisites(const DeviceDescription& native
     prerequisites.push_back({facts::subgroup_size_control,
                              VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME, VK_API_VERSION_1_3});
   }
+  // Where the real size may vary, coarsening gives each real lane a subgroup of its own.
+  const bool may_vary =
+      !target.subgroup_sizes.is_fixed() &&
+      std::ranges::count(target.sizable_stages, spv::ExecutionModel::GLCompute) == 0;
   const bool splits_subgroups =
-      lowering.subgroup_size && *lowering.subgroup_size < target.subgroup_sizes.max;
+      (resizes && may_vary) ||
+      (lowering.subgroup_size && *lowering.subgroup_size < target.subgroup_sizes.max);
   for (const Indexing& indexing : non_uniform_indexing) {
     if (splits_subgroups && native.has({indexing.feature})) {
       prerequisites.push_back(

@@ -70,6 +70,9 @@ void fit_workgroup(Lowering& lowering, uint32_t size) {
   const auto [x, y, z] = workgroup;
   if (!fits(workgroup, target) || x * y * z > real_invocation_limit(target, real)) {
     use_core_subgroups(lowering);
+    if (size > 1 && !real.is_fixed()) {
+      mark_descriptor_indices(lowering);
+    }
     lowering.run(name_of(Feature::large_workgroups), coarsen,
                  shape_for({workgroup, size}, target, real));
   }

@@ -68,9 +68,9 @@ class Slicer {
     if (is_scan || size_ == 1 || width.value_or(size_) > real_.min) {
       return fold_through_moves(b, instruction, slice_);
     }
-    return emit_in_subgroup(
-        b, instruction.opcode, value.type(),
-        {spv::GroupOperation::ClusteredReduce, value, cluster.value_or(b.u32(size_))});
+    return emit_in_subgroup(b, instruction.opcode, value.type(),
+                            {spv::GroupOperation::ClusteredReduce, value,
+                             width < size_ || !width ? *cluster : b.u32(size_)});
   }
 
   // A formula loads the real built-ins, so it must come after their own replacement.

@@ -44,7 +44,10 @@ Stage stage_for_driver(const ir::Header& header, const Options& options, Stage s
 
   // The flag obliges the workgroup's width to be a multiple of the real size.
   const uint32_t widest = stage.required_subgroup_size.value_or(sizes.max);
-  stage.requires_full_subgroups &= widest <= wanted;
+  // Where the size varies, coarsening picks a width of its own. SPIR-V 1.6 implies the flag anyway.
+  const bool varies =
+      !stage.required_subgroup_size && !sizes.is_fixed() && header.version >= ir::Version::v1_6;
+  stage.requires_full_subgroups &= widest <= wanted && !varies;
   return stage;
 }
 

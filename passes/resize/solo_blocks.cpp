@@ -37,11 +37,17 @@ bool admits_one_lane(const Block& from, const Block& to) {
 
 std::unordered_set<const Block*> solo_blocks(const ir::Cfg& cfg) {
   std::unordered_set<const Block*> solo;
+  // One lane after another may leave a loop through the same test, and all meet at its end.
+  std::unordered_set<ir::Id> rejoining;
   for (const Block* block : cfg.order()) {
     const std::vector<Block*>& predecessors = cfg.predecessors(*block);
-    if (solo.contains(cfg.immediate_dominator(*block)) ||
-        (predecessors.size() == 1 && admits_one_lane(*predecessors.front(), *block))) {
+    const bool is_behind_test =
+        solo.contains(cfg.immediate_dominator(*block)) ||
+        (predecessors.size() == 1 && admits_one_lane(*predecessors.front(), *block));
+    if (is_behind_test && !rejoining.contains(block->id())) {
       solo.insert(block);
+    } else if (const Instruction* merge = block->merge()) {
+      rejoining.insert({merge->id(0), merge->id(block->is_loop_header() ? 1 : 0)});
     }
   }
   return solo;

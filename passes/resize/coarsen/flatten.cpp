@@ -6,6 +6,7 @@
 #include <unordered_set>
 
 #include "passes/ir/calls.h"
+#include "passes/ir/cfg.h"
 #include "passes/ir/clone.h"
 
 namespace downshift::passes::resize {
@@ -30,6 +31,32 @@ void store_initializers(Function& function) {
       variable.operands.pop_back();
     }
   }
+}
+
+// A slot's share of a variable can only be passed as a copy. That would not alias a private
+// variable, and a ray query cannot be copied at all.
+bool must_see_arguments(Function& function) {
+  return std::ranges::any_of(function.parameters(), [&](const Instruction* parameter) {
+    const Type pointer(function.module(), parameter->type);
+    return pointer.is_pointer() && (pointer.storage_class() == spv::StorageClass::Private ||
+                                    innermost(pointer.pointee()).is(Op::OpTypeRayQueryKHR));
+  });
+}
+
+// What never runs must not make a function look as if it had a meeting.
+void remove_if_unreachable(Function& function, InstructionTest test) {
+  const ir::Cfg cfg(function);
+  for_each_instruction(function, [&](Instruction& instruction) {
+    if (cfg.is_reachable(*instruction.block()) || !test(instruction)) {
+      return;
+    }
+    if (instruction.type == Id::none ||
+        Type(function.module(), instruction.type).is(Op::OpTypeVoid)) {
+      function.module().remove(instruction);
+    } else {
+      instruction.become(Op::OpUndef, {});
+    }
+  });
 }
 
 // Ends a block just before `position`, and returns that first half.
@@ -106,6 +133,12 @@ void flatten(Function& entry, InstructionTest is_meeting) {
 
   const std::vector<Function*> functions = callees_first(entry);
   for (Function* function : functions) {
+    remove_if_unreachable(*function, [&](const Instruction& instruction) {
+      return is_meeting(instruction) || leads_to_meeting(instruction);
+    });
+    if (must_see_arguments(*function)) {
+      Builder::at_start(function->entry_block()).emit(Op::OpNop, {});
+    }
     const std::vector<Instruction*> meetings = find_all(*function, is_meeting);
     const std::vector<Instruction*> calls = find_all(*function, leads_to_meeting);
     if (meetings.empty() && calls.empty() && function != &entry) {

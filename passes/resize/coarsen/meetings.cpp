@@ -30,6 +30,10 @@ class Splitter {
         leave_(Builder::before(meeting)) {}
 
   Exchange split() {
+    if (meeting_.is(Op::OpNop)) {
+      leave_.module().remove(meeting_);
+      return {};
+    }
     if (subgroup::is_arithmetic(meeting_)) {
       return split_arithmetic();
     }
@@ -228,6 +232,9 @@ void simplify_for_widening(Module& module, uint32_t size) {
 }
 
 bool is_meeting(Module& module, const Instruction& instruction, const Shape& shape) {
+  if (instruction.is(Op::OpNop)) {
+    return true;
+  }
   return shape.is_widened() ? subgroup::joins_lanes(instruction)
                             : waits_for_workgroup(module, instruction);
 }

@@ -15,13 +15,15 @@ void demote_phis(Block& block) {
       continue;
     }
     Builder b = Builder::before(phi);
-    const Value variable = b.local_variable(Type(b.module(), phi.type));
+    const Type type(b.module(), phi.type);
+    const Value variable = b.local_variable(private_form(type));
+    const Value merged = copy_as(load(variable), type);
     for (size_t i = 0; i + 1 < phi.operands.size(); i += 2) {
       Block& from = b.module().block(phi.id(i + 1));
       b.move_to(from, from.merge() ? from.merge() : &from.terminator());
-      b.emit(Op::OpStore, {variable, phi.id(i)});
+      store(variable, copy_as(b.value(phi.id(i)), private_form(type)));
     }
-    phi.become(Op::OpLoad, {variable});
+    phi.become(Op::OpCopyObject, {merged});
   }
 }
 
@@ -200,10 +202,7 @@ class Imports {
 
   // Handles and logical pointers cannot be stored, but they are made without side effects.
   bool can_store(const Instruction& source) const {
-    Type type(module_, source.type);
-    while (type.is(Op::OpTypeArray)) {
-      type = type.element();
-    }
+    const Type type = innermost(Type(module_, source.type));
     if (type.is(Op::OpTypePointer, Op::OpTypeUntypedPointerKHR)) {
       // What is left are addresses and variable pointers.
       return type.storage_class() == spv::StorageClass::PhysicalStorageBuffer ||

@@ -39,6 +39,12 @@ bool is_storage_only(Type type) {
   return !type.module().header.declares(type.is_float() ? Float16 : integer);
 }
 
+}  // namespace
+
+Type innermost(Type type) {
+  return type.is(Op::OpTypeArray) ? innermost(type.element()) : type;
+}
+
 Type private_form(Type type) {
   if (!is_storage_only(type)) {
     return without_layout(type);
@@ -58,8 +64,6 @@ Value copy_as(Value value, Type type) {
              ? value.builder().emit(Op::OpCopyLogical, type, {value})
              : convert(value, type);
 }
-
-}  // namespace
 
 Value PrivateArray::load(Value index) const {
   return copy_as(ir::load(pointer(index)), element_);
@@ -126,12 +130,8 @@ PrivateArray Slots::add_array(Type element, uint32_t length, std::optional<Id> i
   }
   const Id variable = add_private(array, initial);
 
-  Type innermost = element;
-  while (innermost.is(Op::OpTypeArray)) {
-    innermost = innermost.element();
-  }
-  if (innermost.is_pointer() &&
-      innermost.storage_class() == spv::StorageClass::PhysicalStorageBuffer) {
+  const Type held = innermost(element);
+  if (held.is_pointer() && held.storage_class() == spv::StorageClass::PhysicalStorageBuffer) {
     ir::Decorations(module_, variable).add(spv::Decoration::AliasedPointer);
   }
   return {variable, element};

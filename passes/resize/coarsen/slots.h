@@ -17,6 +17,14 @@ using ir::Type;
 using ir::Value;
 using spv::Op;
 
+// What an array, or an array of arrays, is made of. Any other type is its own.
+Type innermost(Type type);
+
+// The type in which a variable can hold a value: without a layout, and as wide as it has to be.
+Type private_form(Type type);
+// Between a type and its private form.
+Value copy_as(Value value, Type type);
+
 // A private variable with one element for each slot, or for each of something else.
 class PrivateArray {
  public:

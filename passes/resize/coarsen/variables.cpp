@@ -4,8 +4,8 @@
 #include <unordered_set>
 
 #include "passes/ir/cfg.h"
+#include "passes/ir/constants.h"
 #include "passes/ir/decorations.h"
-#include "passes/ir/error.h"
 #include "passes/resize/coarsen/outline.h"
 
 namespace downshift::passes::resize {
@@ -54,7 +54,7 @@ class Distributor {
       }
       const Type type = Type(module_, variable->type).pointee();
       const bool outlives_piece = std::ranges::any_of(uses, &Use::reads_old_value);
-      if (outlives_piece && !type.is_scalar() && !type.is_vector() && !type.is_pointer()) {
+      if (outlives_piece && !is_cheap_to_save(type, uses)) {
         large.push_back(&module_.globals.push_back(
             module_.make(Op::OpVariable, type.pointer(private_storage).id(), variable->result(),
                          {private_storage})));
@@ -69,13 +69,24 @@ class Distributor {
   }
 
  private:
+  // A local copy is saved at every way out of its piece.
+  bool is_cheap_to_save(Type type, std::span<const Use> uses) const {
+    constexpr size_t most_exits = 8;
+    const auto has_few_exits = [&](const Use& use) {
+      return returns_[use.piece].size() <= most_exits;
+    };
+    return type.is_pointer() ||
+           ((type.is_scalar() || type.is_vector()) && std::ranges::all_of(uses, has_few_exits));
+  }
+
   void survey(size_t piece) {
     Function& function = *pieces_[piece].function;
     const ir::Cfg cfg(function);
     std::unordered_map<Id, Id> roots;  // Of pointers into the variables.
     std::vector<Id> touched;
     for_each_instruction(function, [&](Instruction& instruction) {
-      if (instruction.is(Op::OpReturnValue) && cfg.is_reachable(*instruction.block())) {
+      if (instruction.is(Op::OpReturnValue) && cfg.is_reachable(*instruction.block()) &&
+          known_integer(module_, instruction.id(0)) != static_cast<uint32_t>(Place::finished)) {
         returns_[piece].push_back(&instruction);
       }
       for (ir::Operand operand : instruction.operands) {
@@ -149,8 +160,8 @@ class Distributor {
   std::span<Instruction* const> variables_;
   const std::vector<Piece>& pieces_;
   const Slots& slots_;
-  std::unordered_map<Id, std::vector<Use>> uses_;  // In the order of the pieces.
-  std::vector<std::vector<Instruction*>> returns_;
+  std::unordered_map<Id, std::vector<Use>> uses_;   // In the order of the pieces.
+  std::vector<std::vector<Instruction*>> returns_;  // Those after which the slot goes on.
   std::vector<std::unordered_map<Id, Id>> local_copies_;
 };
 
@@ -194,17 +205,9 @@ class Redirection {
   }
 
   // Only a whole variable may be passed to a function.
-  void pass_by_copy(Builder& b, Instruction& call, size_t index) {
+  static void pass_by_copy(Builder& b, Instruction& call, size_t index) {
     const Value element = b.value(call.id(index));
-    const Type type = element.type().pointee();
-    if (type.is(Op::OpTypeRayQueryKHR)) {
-      throw ir::Error(describe(call) +
-                      " passes a ray query that lives across a barrier or a "
-                      "subgroup operation; inline the function");
-    }
-    const Instruction& parameter = *module_.function(call.id(0)).parameters().at(index - 1);
-    const bool is_private = Type(module_, parameter.type).storage_class() == private_storage;
-    const Value copy = is_private ? b.value(slots_.add_private(type)) : b.local_variable(type);
+    const Value copy = b.local_variable(element.type().pointee());
     store(copy, load(element));
     call.operands[index] = copy;
     b.move_to(*call.block(), call.next());

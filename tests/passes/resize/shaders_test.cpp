@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <numeric>
 
-#include "passes/ir/tools.h"
 #include "tests/support/gpu.h"
 #include "tests/support/optimize.h"
 #include "tests/support/subgroup_glsl.h"
@@ -199,6 +198,23 @@ TEST(Lockstep, HoldsAcrossAWiderSubgroupAndNoFurther) {
   EXPECT_FALSE(reduces_without_barriers(32, 64));
 }
 
+TEST(Lockstep, HoldsAfterALoopThatLanesLeaveOneAtATime) {
+  const Gpu gpu({.subgroup_size = 32});
+  const Words code = compile(R"(
+layout(local_size_x = 32) in;
+shared uint posts[32];
+void main() {
+  const uint i = gl_LocalInvocationIndex;
+  uint turn = 0;
+  for (;; ++turn) {
+    if (subgroupElect()) break;
+  }
+  posts[i] = turn;
+  outputs[i] = posts[i ^ 31];
+})");
+  EXPECT_EQ(gpu.compute({code}, {}, 32), tabulate(32, [](uint32_t i) { return i ^ 31; }));
+}
+
 TEST(Lockstep, EndsAtTheEdgeOfANarrowerSubgroup) {
   EXPECT_TRUE(reduces_without_barriers(2, 2));
   EXPECT_FALSE(reduces_without_barriers(2, 4));
@@ -231,52 +247,6 @@ void main() {
     expected[(1023 - i) / 4] |= i % 3 == 0 ? 0 : byte << (1023 - i) % 4 * 8;
   }
   EXPECT_EQ(gpu.compute({code}, input, expected.size()), expected);
-}
-
-// The shader cannot compute with bytes, so it cannot keep one in a variable either.
-TEST(NarrowStorage, IsCopiedAcrossABarrier) {
-  const Gpu gpu({.force_lower = {Feature::large_workgroups}});
-  const Words code = ir::assemble(R"(
-             OpCapability Shader
-             OpCapability StorageBuffer8BitAccess
-             OpMemoryModel Logical GLSL450
-             OpEntryPoint GLCompute %main "main" %index %in %out
-             OpExecutionMode %main LocalSize 512 1 1
-             OpDecorate %index BuiltIn LocalInvocationIndex
-             OpDecorate %bytes ArrayStride 1
-             OpDecorate %block Block
-             OpMemberDecorate %block 0 Offset 0
-             OpDecorate %in DescriptorSet 0
-             OpDecorate %in Binding 0
-             OpDecorate %out DescriptorSet 0
-             OpDecorate %out Binding 1
-     %void = OpTypeVoid
-     %type = OpTypeFunction %void
-     %uint = OpTypeInt 32 0
-     %byte = OpTypeInt 8 1
-    %bytes = OpTypeRuntimeArray %byte
-    %block = OpTypeStruct %bytes
- %to_block = OpTypePointer StorageBuffer %block
-  %to_byte = OpTypePointer StorageBuffer %byte
-  %to_uint = OpTypePointer Input %uint
-     %zero = OpConstant %uint 0
-%workgroup = OpConstant %uint 2
-    %index = OpVariable %to_uint Input
-       %in = OpVariable %to_block StorageBuffer
-      %out = OpVariable %to_block StorageBuffer
-     %main = OpFunction %void None %type
-    %entry = OpLabel
-        %i = OpLoad %uint %index
-     %from = OpAccessChain %to_byte %in %zero %i
-       %to = OpAccessChain %to_byte %out %zero %i
-    %value = OpLoad %byte %from
-             OpControlBarrier %workgroup %workgroup %zero
-             OpStore %to %value
-             OpReturn
-             OpFunctionEnd)",
-                                  static_cast<uint32_t>(SpirvVersion::v1_5));
-  const Words input = tabulate(128, [](uint32_t i) { return i * 2654435761U; });
-  EXPECT_EQ(gpu.compute({code}, input, input.size()), input);
 }
 
 TEST(Images, AreReadOnBothSidesOfASubgroupOperation) {

@@ -12,6 +12,8 @@
 #include "tests/support/features.h"
 #include "tests/support/gpu.h"
 #include "tests/support/random.h"
+#include "tests/support/subgroup_glsl.h"
+#include "tests/support/text.h"
 
 namespace downshift::test {
 namespace {
@@ -60,6 +62,45 @@ TEST(VaryingDevice, RunsSizesBelowWithinAndAboveItsRange) {
   for (const uint32_t size : {2U, 8U, 32U}) {
     check_programs(gpu, target, size);
   }
+}
+
+TEST(Coarsening, PassesRayQueriesWithoutCopyingThem) {
+  const Words code = runtime::compile_glsl(VK_SHADER_STAGE_COMPUTE_BIT, R"(#version 460
+#extension GL_KHR_shader_subgroup_basic : require
+#extension GL_EXT_ray_query : require
+layout(local_size_x = 128) in;
+layout(binding = 0) buffer Hits { uint hits[]; };
+layout(binding = 1) uniform accelerationStructureEXT scene;
+void trace(rayQueryEXT query) { while (rayQueryProceedEXT(query)) {} }
+void main() {
+  rayQueryEXT query;
+  rayQueryInitializeEXT(query, scene, 0, 255, vec3(0), 0, vec3(1), 1);
+  trace(query);
+  hits[gl_SubgroupInvocationID] = rayQueryGetIntersectionTypeEXT(query, true);
+})");
+  const std::string text = ir::disassemble(lower_for(code, {}, 128).words);
+  EXPECT_THAT(text, HasSubstr("OpRayQueryProceedKHR"));
+  EXPECT_THAT(text, Not(HasSubstr("%trace")));
+}
+
+TEST(Coarsening, GrowsLinearlyWithVariablesAndExits) {
+  const auto lowered_size = [](uint32_t count) {
+    std::string exits;
+    std::string uses;
+    for (uint32_t i = 0; i < count; ++i) {
+      const std::map<std::string, std::string> number = {{"n", std::to_string(i)}};
+      exits += substitute("uint v${n} = words[${n}]; if (v${n} == 7) break;\n", number);
+      uses += substitute("words[${n}] = v${n};\n", number);
+    }
+    const std::string source =
+        subgroup_glsl_header + substitute(R"(
+layout(binding = 0) buffer Words { uint words[]; };
+void main() { for (;;) { ${exits} words[0] = subgroupAdd(1u); ${uses} } })",
+                                          {{"exits", exits}, {"uses", uses}});
+    return lower_for(runtime::compile_glsl(VK_SHADER_STAGE_COMPUTE_BIT, source), {}, 64)
+        .words.size();
+  };
+  EXPECT_LT(lowered_size(200), 2 * lowered_size(100));
 }
 
 TEST(Narrowing, MarksDescriptorIndicesOrSaysThatItCannot) {
