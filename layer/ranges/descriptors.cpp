@@ -2,7 +2,6 @@
 
 #include "layer/ranges/padding.h"
 #include "layer/scratch.h"
-#include "passes/types/padded_range.h"
 
 namespace downshift::layer::ranges {
 namespace {
@@ -49,9 +48,9 @@ void push_set2(VkCommandBuffer commands, const VkPushDescriptorSetInfo* info) {
   (device.next.*next)(commands, &edited);
 }
 
-// An address names no buffer to ask, but the one that it is in has been given room.
-VkDeviceSize padded_at_address(const Device& device, VkDeviceSize range) {
-  return is_padding(device) && range != VK_WHOLE_SIZE ? passes::types::padded_range(range) : range;
+// An address names no buffer to ask, so this trusts that the one it is in has been given room.
+VkDeviceSize padded_at_address(const Device& device, VkDescriptorType type, VkDeviceSize range) {
+  return is_padding(device) && range != VK_WHOLE_SIZE ? bound_range(type, range) : range;
 }
 
 void get_descriptor(VkDevice handle, const VkDescriptorGetInfoEXT* info, size_t size,
@@ -59,10 +58,13 @@ void get_descriptor(VkDevice handle, const VkDescriptorGetInfoEXT* info, size_t 
   const Device& device = device_of(handle);
   VkDescriptorGetInfoEXT edited = *info;
   VkDescriptorAddressInfoEXT buffer{};
-  if (info->type == VK_DESCRIPTOR_TYPE_STORAGE_BUFFER && info->data.pStorageBuffer) {
-    buffer = *info->data.pStorageBuffer;
-    buffer.range = padded_at_address(device, buffer.range);
-    edited.data.pStorageBuffer = &buffer;
+  const VkDescriptorAddressInfoEXT*& given = info->type == VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER
+                                                 ? edited.data.pUniformBuffer
+                                                 : edited.data.pStorageBuffer;
+  if (takes_buffer_info(info->type) && given) {
+    buffer = *given;
+    buffer.range = padded_at_address(device, info->type, buffer.range);
+    given = &buffer;
   }
   device.next.vkGetDescriptorEXT(handle, &edited, size, descriptor);
 }
@@ -74,9 +76,9 @@ VkResult write_heap_descriptors(VkDevice handle, uint32_t count,
   Scratch scratch;
   const auto copies = scratch.copy(resources, count);
   for (VkResourceDescriptorInfoEXT& resource : copies) {
-    if (resource.type == VK_DESCRIPTOR_TYPE_STORAGE_BUFFER && resource.data.pAddressRange) {
+    if (takes_buffer_info(resource.type) && resource.data.pAddressRange) {
       auto& range = scratch.keep(*resource.data.pAddressRange);
-      range.size = padded_at_address(device, range.size);
+      range.size = padded_at_address(device, resource.type, range.size);
       resource.data.pAddressRange = &range;
     }
   }

@@ -75,6 +75,11 @@ bool takes_buffer_info(VkDescriptorType type) {
          type == VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC;
 }
 
+VkDeviceSize bound_range(VkDescriptorType type, VkDeviceSize asked) {
+  // Only storage buffers are measured.
+  return is_storage(type) ? passes::types::padded_range(asked) : rounded_up(asked);
+}
+
 void pad(const Device& device, VkDescriptorType type, VkDescriptorBufferInfo& info) {
   const BufferSize* buffer =
       is_padding(device) ? device.padding->buffers.find(info.buffer) : nullptr;
@@ -83,8 +88,7 @@ void pad(const Device& device, VkDescriptorType type, VkDescriptorBufferInfo& in
   }
   const VkDeviceSize asked = asked_size(device, info.buffer, info.offset, info.range);
   const VkDeviceSize room = buffer->real - info.offset;
-  // Only storage buffers are measured.
-  info.range = is_storage(type) ? passes::types::padded_range(asked) : rounded_up(asked);
+  info.range = bound_range(type, asked);
   if (info.range > room) {
     info.range = room < word_size ? room : rounded_down(room);
   }

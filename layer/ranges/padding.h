@@ -41,6 +41,10 @@ VkDeviceSize asked_size(const Device& device, VkBuffer buffer, VkDeviceSize offs
                         VkDeviceSize size);
 
 bool takes_buffer_info(VkDescriptorType type);
+
+// The range to bind for a storage or uniform buffer that has room.
+VkDeviceSize bound_range(VkDescriptorType type, VkDeviceSize asked);
+
 void pad(const Device& device, VkDescriptorType type, VkDescriptorBufferInfo& info);
 
 }  // namespace downshift::layer::ranges
