@@ -7,9 +7,10 @@ downshift_precompile(downshift_layer <vulkan/vulkan.h>)
 
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_link_options(downshift_layer PRIVATE
-  LINKER:--version-script=${exports},-Bsymbolic,--exclude-libs,ALL
-  # Clang leaves a sanitizer's runtime for the program to bring.
-  $<$<NOT:$<BOOL:${DOWNSHIFT_SANITIZE}>>:LINKER:--no-undefined>)
+  LINKER:--version-script=${exports},-Bsymbolic,--exclude-libs,ALL)
+if(NOT DOWNSHIFT_SANITIZE)  # Clang leaves a sanitizer's runtime for the program to bring.
+  target_link_options(downshift_layer PRIVATE LINKER:--no-undefined)
+endif()
 set_target_properties(downshift_layer PROPERTIES
   OUTPUT_NAME VkLayer_downshift_lowering
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_LIBDIR}
