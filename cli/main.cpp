@@ -54,6 +54,35 @@ void add_setting(CLI::App& command, const plan::SettingRow& row, plan::Source& o
   }
 }
 
+struct Example {
+  const char* command;
+  const char* arguments;
+};
+
+constexpr auto examples = std::to_array<Example>({
+    {"run", "-- vkcube"},
+    {"run", "--subgroup-size 32 --force-lower int64,float16 -- ./program"},
+    {"run", "--profile raspberry-pi-4 -- ./program"},
+    {"info", "--profile android-2022"},
+    {"lower", "in.spv -o out.spv --device swiftshader"},
+    {"sweep", "--sizes 4,32,64 --compare out.png -- ./program"},
+    {"bisect", "--force-lower subgroup_arithmetic,float64 -- ./program"},
+    {"report", "run.jsonl -o run.html"},
+});
+
+// Each example goes at the end of its subcommand's help, and of the command's own.
+void add_examples(CLI::App& app) {
+  for (const auto& [name, arguments] : examples) {
+    for (CLI::App* command : {&app, app.get_subcommand(name)}) {
+      std::string footer = command->get_footer();
+      if (footer.find("EXAMPLES:") == std::string::npos) {
+        footer += footer.empty() ? "EXAMPLES:" : "\n\nEXAMPLES:";
+      }
+      command->footer(footer + "\n$ downshift " + name + " " + arguments);
+    }
+  }
+}
+
 // Each subcommand has a function that declares its options and what to do with them.
 class CommandLine {
  public:
@@ -68,6 +97,7 @@ class CommandLine {
     add_report();
     app_.add_subcommand("presets", "List the devices that --profile knows by name")
         ->callback(presets);
+    add_examples(app_);
   }
 
   ExitStatus execute(std::span<char*> arguments) {

@@ -6,4 +6,5 @@ list(APPEND sources ${PROJECT_SOURCE_DIR}/cli/minimize.cpp ${PROJECT_SOURCE_DIR}
 downshift_add_test(cli SOURCES ${sources} DRIVERS swiftshader)
 add_dependencies(cli_test downshift evaluate)
 target_compile_definitions(cli_test PRIVATE
+  DOWNSHIFT_MAN_PAGE="${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_MANDIR}/man1/downshift.1"
   DOWNSHIFT_COMMAND="$<TARGET_FILE:downshift>" DOWNSHIFT_EVALUATE="$<TARGET_FILE:evaluate>")

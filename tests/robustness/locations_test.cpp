@@ -40,7 +40,7 @@ std::vector<std::string> run_sample(const std::vector<std::string>& settings) {
 }
 
 TEST(Locations, OneThatCannotBeCreatedGivesOneWarning) {
-  for (const char* setting : {"--dump-dir", "--log-file"}) {
+  for (const char* setting : {"--dump-dir", "--log-file", "--report-file"}) {
     EXPECT_THAT(run_sample({setting, "/dev/null/a"}),
                 ElementsAre(AllOf(HasSubstr("/dev/null/a"), HasSubstr("Not a directory"))))
         << setting;
@@ -48,7 +48,7 @@ TEST(Locations, OneThatCannotBeCreatedGivesOneWarning) {
 }
 
 TEST(Locations, AFullFileGivesOneWarning) {
-  for (const char* setting : {"--log-file"}) {
+  for (const char* setting : {"--log-file", "--report-file"}) {
     EXPECT_THAT(run_sample({setting, "/dev/full"}), ElementsAre(HasSubstr("No space left")))
         << setting;
   }
