@@ -57,9 +57,9 @@ void PipelineEditor::lower_stage(VkPipelineShaderStageCreateInfo& stage) {
   if (stage.module == VK_NULL_HANDLE) {
     code = lower_chained_code(stage);
     unscramble_identifier(stage);
-  } else if (const std::vector<uint32_t>* words = device_.kept_code.find(stage.module)) {
-    code = *words;
-    lower_kept_code(stage, code);
+  } else if (const KeptCode* kept = device_.kept_code.find(stage.module)) {
+    code = kept->words();
+    lower_kept_code(stage, *kept);
   } else if (const auto* inputs = device_.draw_inputs.find(stage.module)) {
     note_draw_inputs(stage, *inputs);
   }
@@ -69,8 +69,10 @@ void PipelineEditor::lower_stage(VkPipelineShaderStageCreateInfo& stage) {
   }
 }
 
-void PipelineEditor::lower_kept_code(VkPipelineShaderStageCreateInfo& stage, Words words) {
-  const auto replacement = replacement_from(device_.rewriter.lower(words, stage_of(stage)));
+void PipelineEditor::lower_kept_code(VkPipelineShaderStageCreateInfo& stage, const KeptCode& kept) {
+  const Words words = kept.words();
+  const auto variant = kept.lowered_for(stage_of(stage), device_.rewriter);
+  const KeptCode::Replacement& replacement = *variant;
   VkShaderModuleCreateInfo info = {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO};
   set_code(info, replacement ? *replacement : words);
   if (replacement) {

@@ -57,7 +57,7 @@ class PipelineEditor {
   void lower_if_chained(const void*& chain);
 
   void lower_stage(VkPipelineShaderStageCreateInfo& stage);
-  void lower_kept_code(VkPipelineShaderStageCreateInfo& stage, Words words);
+  void lower_kept_code(VkPipelineShaderStageCreateInfo& stage, const KeptCode& kept);
   Words lower_chained_code(VkPipelineShaderStageCreateInfo& stage);  // Returns the original.
   void unscramble_identifier(VkPipelineShaderStageCreateInfo& stage);
   void note_replacement(const VkPipelineShaderStageCreateInfo& stage, Words words);

@@ -54,8 +54,7 @@ VkResult create_shader_module(VkDevice handle, const VkShaderModuleCreateInfo* i
   }
   UndoOnThrow undo([&] { device.next.vkDestroyShaderModule(handle, *module, allocator); });
   if (needs_stage) {
-    device.kept_code.insert(
-        *module, std::make_unique<const std::vector<uint32_t>>(words->begin(), words->end()));
+    device.kept_code.insert(*module, std::make_unique<const KeptCode>(*words));
   } else if (auto inputs = passes::draw_parameters::find_inputs(*replacement); !inputs.empty()) {
     device.draw_inputs.insert(*module, std::make_unique<decltype(inputs)>(std::move(inputs)));
   }
@@ -86,8 +85,8 @@ void identify_without_driver(Words words, VkShaderModuleIdentifierEXT& identifie
 void get_module_identifier(VkDevice handle, VkShaderModule module,
                            VkShaderModuleIdentifierEXT* identifier) {
   const Device& device = device_of(handle);
-  if (const std::vector<uint32_t>* words = device.kept_code.find(module)) {
-    identify_without_driver(*words, *identifier);
+  if (const KeptCode* kept = device.kept_code.find(module)) {
+    identify_without_driver(kept->words(), *identifier);
   } else {
     device.next.vkGetShaderModuleIdentifierEXT(handle, module, identifier);
   }

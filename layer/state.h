@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "layer/dispatch.h"
+#include "layer/kept_code.h"
 #include "layer/messengers.h"
 #include "layer/shared_map.h"
 #include "passes/draw_parameters/inputs.h"
@@ -51,7 +52,7 @@ struct Device {
   const bool accepts_glsl;  // Through VK_NV_glsl_shader.
   const plan::Rewriter rewriter;
   // The application's code for each placeholder module.
-  SharedMap<VkShaderModule, const std::vector<uint32_t>> kept_code;
+  SharedMap<VkShaderModule, const KeptCode> kept_code;
   // For each module whose lowered code reads emulated draw parameters.
   SharedMap<VkShaderModule, const passes::draw_parameters::ModuleInputs> draw_inputs;
   // Null unless the application has enabled emulated draw parameters.

@@ -219,6 +219,21 @@ TEST(KeptCode, IsLoweredForEachStageAndDumpedAsVariants) {
   EXPECT_EQ(driver.compiled.back(), plain);
 }
 
+TEST(KeptCode, IsLoweredOnceForPipelinesWithEqualStages) {
+  Driver driver;
+  Session session(driver, {{"passes", "subgroup_size_constant"}, {"log_level", "info"}});
+  VkShaderModule module = create_module(session, shader_storing(size_dependent));
+  auto required = make<VkPipelineShaderStageRequiredSubgroupSizeCreateInfo>();
+  for (const uint32_t size : {8u, 16u, 8u, 16u}) {
+    required.requiredSubgroupSize = size;
+    ASSERT_EQ(create_pipeline(session, compute_info(module, &required)), VK_SUCCESS);
+  }
+  const std::vector<Words>& compiled = driver.compiled;
+  EXPECT_NE(compiled.at(0), compiled.at(1));
+  EXPECT_THAT(compiled, ElementsAre(compiled[0], compiled[1], compiled[0], compiled[1]));
+  EXPECT_THAT(session.log(), Not(testing::ContainsRegex("(rewritten by.*){3}")));
+}
+
 class Failures : public testing::Test {
  protected:
   Failures() { bad.pop_back(); }
