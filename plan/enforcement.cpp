@@ -131,8 +131,8 @@ class RuleMaker {
                    .capabilities = lacking(capability_grants()),
                    .usages = lacking(usage_grants())};
     if (scope_ == Scope::everything || settings_.hide.contains(Feature::large_workgroups)) {
-      rules.workgroup = {.invocations = presented_.get(facts::max_workgroup_invocations),
-                         .remedy = remedy_for_workgroups()};
+      rules.workgroup.emplace().invocations = presented_.get(facts::max_workgroup_invocations);
+      rules.workgroup->remedy = remedy_for_workgroups();
       std::ranges::transform(facts::max_workgroup_size, rules.workgroup->size.begin(),
                              [&](const Fact& axis) { return presented_.get(axis); });
     }
