@@ -2,18 +2,9 @@
 
 #include <limits>
 
-#include "passes/ir/decorations.h"
+#include "passes/ir/float_controls.h"
 
 namespace downshift::passes::subgroup {
-namespace {
-
-// Fused with the multiplication that made one lane's operand, a sum would differ between lanes.
-Value uncontracted(Value result) {
-  ir::Decorations(result.builder().module(), result.id()).add(spv::Decoration::NoContraction);
-  return result;
-}
-
-}  // namespace
 
 Value ReductionOperator::identity(Builder& b, Type type) const {
   constexpr double infinity = std::numeric_limits<double>::infinity();
@@ -39,16 +30,18 @@ Value ReductionOperator::identity(Builder& b, Type type) const {
   }
 }
 
+// Floats are `precise`: fused with the product that made one lane's operand, a sum would differ
+// between lanes.
 Value ReductionOperator::apply(Value left, Value right) const {
   switch (opcode) {
     case Op::OpGroupNonUniformIAdd:
       return left + right;
     case Op::OpGroupNonUniformFAdd:
-      return uncontracted(left + right);
+      return precise(left + right);
     case Op::OpGroupNonUniformIMul:
       return left * right;
     case Op::OpGroupNonUniformFMul:
-      return uncontracted(left * right);
+      return precise(left * right);
     case Op::OpGroupNonUniformSMin:
       return ir::glsl(GLSLstd450SMin, {left, right});
     case Op::OpGroupNonUniformUMin:

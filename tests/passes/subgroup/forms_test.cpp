@@ -1,7 +1,9 @@
 // The ways in which an application can write and create one and the same shader.
 
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
+#include "passes/ir/tools.h"
+#include "passes/lower.h"
 #include "tests/passes/subgroup/batch.h"
 
 namespace downshift::test {
@@ -104,6 +106,38 @@ TEST_P(WorkgroupMemory, OfTheApplicationSurvivesEmulation) {
 }
 
 INSTANTIATE_TEST_SUITE_P(, WorkgroupMemory, testing::ValuesIn(workgroup_memory_declarations()));
+
+// NoContraction is invalid beside this execution mode.
+TEST(Forms, FloatSumUnderAFastMathDefault) {
+  const Words code = ir::assemble(R"(
+      OpCapability Shader
+      OpCapability FloatControls2
+      OpCapability GroupNonUniformArithmetic
+      OpExtension "SPV_KHR_float_controls2"
+      OpMemoryModel Logical GLSL450
+      OpEntryPoint GLCompute %main "main"
+      OpExecutionMode %main LocalSize 32 1 1
+      OpExecutionModeId %main FPFastMathDefault %float %may_contract
+      %void = OpTypeVoid
+      %float = OpTypeFloat 32
+      %uint = OpTypeInt 32 0
+      %one = OpConstant %float 1
+      %subgroup = OpConstant %uint 3
+      %may_contract = OpConstant %uint 0x10000
+      %type = OpTypeFunction %void
+      %main = OpFunction %void None %type
+      %entry = OpLabel
+      %sum = OpGroupNonUniformFAdd %float %subgroup Reduce %one
+      OpReturn
+      OpFunctionEnd)",
+                                  0x10300);
+  const passes::Outcome outcome = passes::lower(
+      code,
+      {.target = {.features = all_features - FeatureSet{subgroup_arithmetic, subgroup_clustered}}});
+  const Words& lowered = std::get<passes::Lowered>(outcome).words;
+  EXPECT_EQ(ir::find_invalidity(lowered), std::nullopt);
+  EXPECT_THAT(ir::disassemble(lowered), testing::HasSubstr("FPFastMathMode None"));
+}
 
 // GLSL's ARB functions would bring in 64-bit integers, which SwiftShader lacks.
 constexpr const char* legacy_declarations = R"(
