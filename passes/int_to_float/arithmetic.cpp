@@ -1,7 +1,8 @@
 #include "passes/int_to_float/arithmetic.h"
 
 #include "passes/ir/constants.h"
-#include "passes/ir/decorations.h"
+#include "passes/ir/float_controls.h"
+#include "passes/ir/glsl_instruction.h"
 
 namespace downshift::passes::int_to_float {
 namespace {
@@ -15,20 +16,10 @@ using ir::Type;
 using ir::Value;
 using spv::Op;
 
+// Arithmetic here is `precise`, since regrouping could carry a partial result past 2^24.
+
 constexpr double two_to_31 = 0x1p31;
 constexpr double two_to_32 = 0x1p32;
-
-// Forbids the driver to regroup the operation, which could carry a partial result past 2^24.
-Value exact(Value result) {
-  Module& module = result.type().module();
-  const ir::Decorations decorations(module, result.id());
-  if (module.header.declares(spv::Capability::FloatControls2)) {
-    decorations.add(spv::Decoration::FPFastMathMode, {spv::FPFastMathModeMask::MaskNone});
-  } else {
-    decorations.add(spv::Decoration::NoContraction);
-  }
-  return result;
-}
 
 Value magnitude(Value number) {
   return glsl(GLSLstd450FAbs, {number});
@@ -44,7 +35,7 @@ Value as_unsigned(Value number) {
     return number;
   }
   const Value is_negative = number < 0;
-  return select(is_negative, exact(number + two_to_32), number);
+  return select(is_negative, precise(number + two_to_32), number);
 }
 
 struct Division {
@@ -57,14 +48,14 @@ struct Division {
 // at most 16 b of a dividend up to 2^24, and a second less than 2 b.
 Division divide_magnitudes(Value a, Value b) {
   const auto step = [&](Value dividend) {
-    const Value quotient = glsl(GLSLstd450Floor, {exact(exact(dividend / b) * (1 - 0x1p-21))});
-    return Division{quotient, exact(dividend - exact(quotient * b))};
+    const Value quotient = glsl(GLSLstd450Floor, {precise(precise(dividend / b) * (1 - 0x1p-21))});
+    return Division{quotient, precise(dividend - precise(quotient * b))};
   };
   const Division first = step(a);
   const Division second = step(first.remainder);
   const Value last = convert(second.remainder >= b, a.type());
-  return {exact(exact(first.quotient + second.quotient) + last),
-          exact(second.remainder - exact(last * b))};
+  return {precise(precise(first.quotient + second.quotient) + last),
+          precise(second.remainder - precise(last * b))};
 }
 
 Value quotient(Value a, Value b) {
@@ -92,7 +83,7 @@ Value signed_division(Op opcode, Value a, Value b) {
     return rest;
   }
   const Value takes_other_sign = signs_differ && rest != 0;
-  return select(takes_other_sign, exact(rest + b), rest);
+  return select(takes_other_sign, precise(rest + b), rest);
 }
 
 Value unsigned_less(Value a, Value b) {
@@ -117,11 +108,11 @@ bool reads_as_unsigned(const Instruction& instruction) {
 Value emit_binary(const Instruction& instruction, Value a, Value b) {
   switch (instruction.opcode) {
     case Op::OpIAdd:
-      return exact(a + b);
+      return precise(a + b);
     case Op::OpISub:
-      return exact(a - b);
+      return precise(a - b);
     case Op::OpIMul:
-      return exact(a * b);
+      return precise(a * b);
     case Op::OpUDiv:
       return quotient(a, b);
     case Op::OpUMod:
@@ -230,7 +221,7 @@ Value to_integer(Value number, Type type) {
   number = glsl(GLSLstd450NClamp, {number, constant(-two_to_31), constant(largest)});
   if (!type.is_signed()) {
     const Value fits = number < two_to_31;
-    number = select(fits, number, exact(number - two_to_32));
+    number = select(fits, number, precise(number - two_to_32));
   }
   return b.emit(Op::OpConvertFToS, type, {number});
 }
@@ -270,7 +261,7 @@ bool has_float_form(Module& module, const Instruction& instruction) {
     default:
       return false;
   }
-  switch (glsl_instruction(module, instruction)) {
+  switch (glsl_instruction(module, instruction).value_or(GLSLstd450Bad)) {
     case GLSLstd450SAbs:
     case GLSLstd450SSign:
     case GLSLstd450SMin:
@@ -308,13 +299,6 @@ Value emit_float_form(Builder& b, const Instruction& instruction, bool is_whole)
     default:
       return emit_binary(instruction, first, operand(1));
   }
-}
-
-GLSLstd450 glsl_instruction(Module& module, const Instruction& instruction) {
-  const bool is_glsl = instruction.is(Op::OpExtInst) &&
-                       module.definition(instruction.id(0)).string(0) == "GLSL.std.450" &&
-                       instruction.literal(1) < GLSLstd450Count;
-  return is_glsl ? instruction.literal<GLSLstd450>(1) : GLSLstd450Bad;
 }
 
 }  // namespace downshift::passes::int_to_float

@@ -24,9 +24,6 @@ ir::Value to_float(ir::Value integer);
 // Saturates, since converting a float that is out of range is undefined.
 ir::Value to_integer(ir::Value number, ir::Type type);
 
-// GLSLstd450Bad unless `instruction` is of that set.
-GLSLstd450 glsl_instruction(ir::Module& module, const ir::Instruction& instruction);
-
 // Whether `instruction` is 32-bit integer arithmetic, or a comparison or conversion of such.
 bool has_float_form(ir::Module& module, const ir::Instruction& instruction);
 

@@ -3,6 +3,7 @@
 #include "passes/int_to_float/arithmetic.h"
 #include "passes/int_to_float/flow.h"
 #include "passes/ir/constants.h"
+#include "passes/ir/glsl_instruction.h"
 #include "passes/ir/rewrite.h"
 
 namespace downshift::passes::int_to_float {
@@ -36,7 +37,7 @@ uint32_t remaining_width(Module& module, const Instruction& instruction,
 }
 
 std::string name_of(Module& module, const Instruction& instruction) {
-  switch (glsl_instruction(module, instruction)) {
+  switch (glsl_instruction(module, instruction).value_or(GLSLstd450Bad)) {
     case GLSLstd450FindILsb:
       return "FindILsb";
     case GLSLstd450FindSMsb:

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "passes/int_to_float/arithmetic.h"
+#include "passes/ir/glsl_instruction.h"
 #include "passes/ir/type.h"
 
 namespace downshift::passes::int_to_float {
@@ -94,7 +94,7 @@ class Search {
                original(fraction.id(2)) == original(instruction.id(0));
       }
       default: {
-        const GLSLstd450 function = glsl_instruction(module_, instruction);
+        const std::optional<GLSLstd450> function = glsl_instruction(module_, instruction);
         return function == GLSLstd450Floor || function == GLSLstd450Ceil ||
                function == GLSLstd450Round || function == GLSLstd450RoundEven ||
                function == GLSLstd450Trunc;

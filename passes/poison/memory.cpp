@@ -2,10 +2,9 @@
 
 #include <algorithm>
 
-#include "passes/ir/built_ins.h"
 #include "passes/ir/constants.h"
+#include "passes/ir/invocation_ids.h"
 #include "passes/ir/workgroup_memory.h"
-#include "passes/ir/workgroup_size.h"
 #include "passes/poison/pattern.h"
 
 namespace downshift::passes::poison {
@@ -41,10 +40,7 @@ Value poison_of(Builder& b, Type type) {
 // The invocations share out the elements of each outermost array, and the first does the rest.
 class Filler {
  public:
-  explicit Filler(Builder& b)
-      : b_(b),
-        index_(load_built_in(b, spv::BuiltIn::LocalInvocationIndex, b.uint())),
-        invocations_(count_invocations(b)) {}
+  explicit Filler(Builder& b) : b_(b), index_(local_index(b)), invocations_(local_count(b)) {}
 
   void fill_together(Value pointer) {
     const Type type = pointer.type().pointee();
@@ -70,12 +66,6 @@ class Filler {
   }
 
  private:
-  static Value count_invocations(Builder& b) {
-    const Value size = workgroup_size(b);
-    const Value plane = size[0] * size[1];
-    return plane * size[2];
-  }
-
   void fill_elements(Value array, Value first, Value step) {
     const Value length = to_index(b_.value(array.type().pointee().definition().id(1)));
     b_.while_loop(

@@ -4,6 +4,7 @@
 #include "passes/ir/constants.h"
 #include "passes/ir/decorations.h"
 #include "passes/ir/error.h"
+#include "passes/ir/workgroup_memory.h"
 #include "passes/subgroup/barriers.h"
 
 namespace downshift::passes::subgroup {
@@ -17,7 +18,7 @@ std::vector<ir::Id> workgroup_blocks(Module& module) {
   std::vector<ir::Id> blocks;
   for (const Instruction& global : module.globals) {
     if (global.is(Op::OpVariable) && global.literal<spv::StorageClass>(0) == workgroup &&
-        ir::Decorations(module, Type(module, global.type).pointee().id()).has(Decoration::Block)) {
+        is_workgroup_block(module, global)) {
       blocks.push_back(global.result());
     }
   }

@@ -62,7 +62,7 @@ void run_passes(Lowering& lowering, const Emulation& emulation) {
       module, emulation,
       {.native = lowering.options.target.features, .sizes = lowering.subgroup_sizes});
   lower_interface(module, emulation);
-  lower_floats(lowering, emulation);
+  lower_floats(module, emulation);
   lower_memory(lowering, emulation);
 
   expand_integer_formulas(module, emulation);
@@ -99,16 +99,14 @@ void run(Lowering& lowering) {
                              ? lowering.require_stage().specialization
                              : ir::SpecializationValues());
 
-  // The passes serve several features at once, so the features are named and not the passes.
-  std::vector<std::string_view> changed_by = lowering.changed_by;
   run_passes(lowering, emulation);
+  // The passes serve several features at once, so the features are named and not the passes.
   for (const NamedFeature& named : feature_names) {
     if (emulation.missing().contains(named.feature) ||
         (named.feature == Feature::storage16 && emulation.widens_interface())) {
-      changed_by.push_back(named.name);
+      lowering.changed_by.push_back(named.name);
     }
   }
-  lowering.changed_by = std::move(changed_by);
   withdraw_features(module.header, emulation.missing());
 }
 

@@ -6,6 +6,7 @@
 #include "passes/ir/decorations.h"
 #include "passes/ir/error.h"
 #include "passes/ir/globals.h"
+#include "passes/ir/glsl_instruction.h"
 #include "passes/types/bits.h"
 #include "passes/types/representation.h"
 #include "passes/types/type_set.h"

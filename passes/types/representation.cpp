@@ -108,13 +108,6 @@ std::vector<Value> arguments_of(Builder& b, const Instruction& instruction) {
   return arguments;
 }
 
-std::optional<GLSLstd450> glsl_instruction(const Module& module, const Instruction& instruction) {
-  const bool is_glsl = instruction.is(Op::OpExtInst) &&
-                       module.definition(instruction.id(0)).string(0) == "GLSL.std.450" &&
-                       instruction.literal(1) < GLSLstd450Count;
-  return is_glsl ? std::optional(instruction.literal<GLSLstd450>(1)) : std::nullopt;
-}
-
 Value half_from_bits(Value bits) {
   const Type floats = bits.type().with_scalar(bits.builder().floating());
   const Value magnitude = bits & (half_sign - 1);

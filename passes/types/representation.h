@@ -29,8 +29,6 @@ Value per_component(Type result, Values operands, ir::FunctionRef<Value(Values s
 
 // The operands of an instruction that are values; of OpExtInst, its arguments.
 std::vector<Value> arguments_of(Builder& b, const Instruction& instruction);
-// Which instruction of GLSL.std.450 it is, if any.
-std::optional<GLSLstd450> glsl_instruction(const Module& module, const Instruction& instruction);
 
 // Between the bits of halves, zero-extended to uint, and floats of the same value. Both are exact
 // on any device, for subnormals and the payloads of NaN too.

@@ -1,14 +1,15 @@
 #include "tests/support/inexact.h"
 
 #include "passes/ir/binary.h"
-#include "passes/types/representation.h"
+#include "passes/ir/glsl_instruction.h"
+#include "passes/ir/rewrite.h"
 
 namespace downshift::test {
 
 Words with_inexact_division(const Words& code, int units) {
   const auto module = ir::read(code);
   rewrite(*module, [&](ir::Builder& b, ir::Instruction& instruction) -> std::optional<ir::Value> {
-    const auto function = passes::types::glsl_instruction(*module, instruction);
+    const auto function = glsl_instruction(*module, instruction);
     if (!instruction.is(spv::Op::OpFDiv) && function != GLSLstd450Sqrt &&
         function != GLSLstd450InverseSqrt) {
       return std::nullopt;

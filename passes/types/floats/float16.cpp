@@ -2,6 +2,7 @@
 // more than twice a half's digits, so for +, - and * that equals rounding the exact result.
 
 #include "passes/ir/decorations.h"
+#include "passes/ir/glsl_instruction.h"
 #include "passes/types/floats/floats.h"
 #include "passes/types/floats/half_functions.h"
 #include "passes/types/floats/half_rounding.h"

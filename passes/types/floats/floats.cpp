@@ -2,12 +2,12 @@
 
 namespace downshift::passes::types {
 
-void lower_floats(Lowering& lowering, const Emulation& emulation) {
-  lowering.run("float16", normalize_float_operands, emulation);
-  lowering.run("float64", expand_double_formulas, emulation);
-  lowering.run("float16", lower_float_conversions, emulation);
-  lowering.run("float64", lower_float64, emulation);
-  lowering.run("float16", lower_float16, emulation);
+void lower_floats(Module& module, const Emulation& emulation) {
+  normalize_float_operands(module, emulation);
+  expand_double_formulas(module, emulation);
+  lower_float_conversions(module, emulation);
+  lower_float64(module, emulation);
+  lower_float16(module, emulation);
 }
 
 }  // namespace downshift::passes::types

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "passes/family.h"
 #include "passes/types/emulation.h"
 
 // Everything that computes with an emulated half or double. Moving them about is left to the passes
@@ -9,7 +8,7 @@ namespace downshift::passes::types {
 
 using ir::glsl;
 
-void lower_floats(Lowering& lowering, const Emulation& emulation);
+void lower_floats(Module& module, const Emulation& emulation);
 
 // Its steps, in order.
 

@@ -22,8 +22,7 @@ void settle(Instruction& instruction, std::optional<Value> result, Id first_new_
 // The types that the target cannot keep in a buffer.
 TypeSet unstorable_types(Module& module, const Emulation& emulation);
 
-// Replaces pointer types by a vector of words. Their values may only be cast, compared and passed
-// around.
+// Replaces pointer types by a vector of words. Their values may only be cast, compared or moved.
 void replace_pointer_types(Module& module, const std::unordered_set<Id>& pointers, Type words);
 
 }  // namespace downshift::passes::types

@@ -45,8 +45,7 @@ class Layout {
   mutable std::unordered_map<Id, Members> structures_;
 };
 
-// Whether it is a scalar, a vector or a physical pointer, and so has no parts with their own
-// layout.
+// Whether it is a scalar, a vector or a physical pointer, whose parts have no layout of their own.
 bool is_leaf(Type type);
 
 constexpr uint32_t round_up(uint32_t size, uint32_t multiple) {

@@ -20,8 +20,7 @@ struct FlatMemory {
 
 Value read(const FlatMemory& memory, const Shape& shape, const Offset& offset);
 
-// Touches no byte but the value's own. Words that it fills get plain stores, and the others
-// atomics.
+// Touches no byte but the value's own. Words that it fills get plain stores, the others atomics.
 void write(const FlatMemory& memory, const Shape& shape, const Offset& offset, Value value);
 
 // Repeats an atomic instruction on the number at `offset`.

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "passes/ir/decorations.h"
+#include "passes/ir/workgroup_memory.h"
 #include "passes/types/memory/layout.h"
 #include "passes/types/type_set.h"
 
@@ -91,7 +91,7 @@ Packing pack_workgroup_variables(Module& module, const Emulation& emulation, uin
   for (Instruction& global : module.globals) {
     if (used.contains(global.result()) &&
         global.literal<spv::StorageClass>(0) == spv::StorageClass::Workgroup &&
-        !ir::Decorations(module, contents(&global).id()).has(spv::Decoration::Block)) {
+        !is_workgroup_block(module, global)) {
       all.push_back(contents(&global));
       if (growing.contains(all.back())) {
         narrow.push_back(&global);
