@@ -86,17 +86,7 @@ void edit_chained_features(const plan::Plan& plan, VkDeviceCreateInfo& info, Scr
   }
 }
 
-// quad_local_ids turns quads derivative groups into linear ones, which are a feature of their own.
-void enable_linear_derivatives(const plan::Plan& plan, VkDeviceCreateInfo& info, Scratch& scratch) {
-  using Features = VkPhysicalDeviceComputeShaderDerivativesFeaturesKHR;
-  if (plan.lowering.opt_in.contains(OptIn::quad_local_ids) &&
-      plan.lowering.target.has_linear_derivatives && plan::find_in_chain<Features>(info.pNext)) {
-    scratch.edit<Features>(info.pNext).computeDerivativeGroupLinear = VK_TRUE;
-  }
-}
-
-// Vulkan forbids two structs that report one feature, so the application's own is used if it has
-// one.
+// Vulkan forbids two structs that report one feature, so any that the application chains is used.
 void enable_feature(const plan::Fact& feature, VkDeviceCreateInfo& info, Scratch& scratch) {
   for (const VkBaseInStructure* node : plan::chain_from(info.pNext)) {
     const auto aliases = feature.aliases();
@@ -133,6 +123,9 @@ void enable_prerequisites(const plan::Plan& plan, VkDeviceCreateInfo& info, Scra
   auto& names = scratch.keep(std::vector(
       info.ppEnabledExtensionNames, info.ppEnabledExtensionNames + info.enabledExtensionCount));
   for (const plan::Prerequisite& prerequisite : plan.prerequisites) {
+    if (prerequisite.only_with && !enables(info, *prerequisite.only_with)) {
+      continue;
+    }
     enable_feature(prerequisite.feature, info, scratch);
     const auto is_it = [&](std::string_view name) { return name == prerequisite.extension; };
     if (plan.driver.api_version() < prerequisite.core_version &&
@@ -156,7 +149,6 @@ VkResult create_device(VkPhysicalDevice physical_device, const VkDeviceCreateInf
   edit_extensions(plan, edited, scratch);
   edit_core_features(plan, edited, scratch);
   edit_chained_features(plan, edited, scratch);
-  enable_linear_derivatives(plan, edited, scratch);
   enable_draw_parameters(plan, *info, edited, scratch);
   enable_prerequisites(plan, edited, scratch);
 

@@ -46,8 +46,7 @@ VkResult create(const VkInstanceCreateInfo& info, const VkAllocationCallbacks* a
   const auto create_next = reinterpret_cast<PFN_vkCreateInstance>(
       link.pfnNextGetInstanceProcAddr(VK_NULL_HANDLE, "vkCreateInstance"));
   VkResult result = create_next(&edited, allocator, handle);
-  // That is how a Vulkan 1.0 loader shows itself, since a layer cannot ask for the loader's
-  // version.
+  // A layer cannot ask for the loader's version, and this is how one of Vulkan 1.0 shows itself.
   if (result == VK_ERROR_INCOMPATIBLE_DRIVER && is_raised) {
     application.apiVersion = VK_API_VERSION_1_0;
     links_in<VkLayerInstanceCreateInfo>(info.pNext, VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO) =

@@ -9,7 +9,7 @@
 namespace downshift::layer {
 namespace {
 
-// The members that pipeline stages and shader objects have in common.
+// Pipeline stages and shader objects name these members alike.
 template <typename Info>
 passes::Stage common_stage_of(const Info& info) {
   passes::Stage stage{.model = plan::model_of(info.stage), .entry_point = info.pName};
@@ -31,6 +31,9 @@ passes::Stage common_stage_of(const Info& info) {
   if (const auto* required = plan::find_in_chain<RequiredSize>(info.pNext)) {
     stage.required_subgroup_size = required->requiredSubgroupSize;
   }
+  const SubgroupFlags bits = subgroup_flags_for(info);
+  stage.allows_varying_subgroup_size = (info.flags & bits.allow_varying) != 0;
+  stage.requires_full_subgroups = (info.flags & bits.require_full) != 0;
   return stage;
 }
 
@@ -49,21 +52,11 @@ std::optional<Words> spirv_in(const Device& device, const void* code, size_t siz
 }
 
 passes::Stage stage_of(const VkPipelineShaderStageCreateInfo& info) {
-  passes::Stage stage = common_stage_of(info);
-  stage.allows_varying_subgroup_size =
-      (info.flags & VK_PIPELINE_SHADER_STAGE_CREATE_ALLOW_VARYING_SUBGROUP_SIZE_BIT) != 0;
-  stage.requires_full_subgroups =
-      (info.flags & VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT) != 0;
-  return stage;
+  return common_stage_of(info);
 }
 
 passes::Stage stage_of(const VkShaderCreateInfoEXT& info) {
-  passes::Stage stage = common_stage_of(info);
-  stage.allows_varying_subgroup_size =
-      (info.flags & VK_SHADER_CREATE_ALLOW_VARYING_SUBGROUP_SIZE_BIT_EXT) != 0;
-  stage.requires_full_subgroups =
-      (info.flags & VK_SHADER_CREATE_REQUIRE_FULL_SUBGROUPS_BIT_EXT) != 0;
-  return stage;
+  return common_stage_of(info);
 }
 
 std::optional<std::vector<uint32_t>> replacement_from(passes::Outcome outcome) {

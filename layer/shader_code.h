@@ -16,6 +16,22 @@ using Words = std::span<const uint32_t>;
 // Empty for the GLSL text of VK_NV_glsl_shader. Throws Refusal for a size that cannot be SPIR-V.
 std::optional<Words> spirv_in(const Device& device, const void* code, size_t size);
 
+// The flags with which each kind of create-info asks for its subgroups.
+struct SubgroupFlags {
+  VkFlags allow_varying;
+  VkFlags require_full;
+};
+
+constexpr SubgroupFlags subgroup_flags_for(const VkPipelineShaderStageCreateInfo& /*info*/) {
+  return {VK_PIPELINE_SHADER_STAGE_CREATE_ALLOW_VARYING_SUBGROUP_SIZE_BIT,
+          VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT};
+}
+
+constexpr SubgroupFlags subgroup_flags_for(const VkShaderCreateInfoEXT& /*info*/) {
+  return {VK_SHADER_CREATE_ALLOW_VARYING_SUBGROUP_SIZE_BIT_EXT,
+          VK_SHADER_CREATE_REQUIRE_FULL_SUBGROUPS_BIT_EXT};
+}
+
 passes::Stage stage_of(const VkPipelineShaderStageCreateInfo& info);
 passes::Stage stage_of(const VkShaderCreateInfoEXT& info);
 

@@ -1,7 +1,6 @@
 // Shader objects and their binaries.
 //
-// A binary leaves here with the plan's fingerprint in front, and is taken back only with the same
-// one.
+// A binary leaves with the plan's fingerprint in front, and is taken back only with the same one.
 
 #include <algorithm>
 #include <cstring>

@@ -25,8 +25,8 @@ union NeverDestroyed {
   Value value;
 };
 
-// A plan is for one physical device, and cannot know how many a logical one joins or what
-// is enabled on it.
+// A plan is for one physical device, and cannot know how many a logical one joins or what is
+// enabled on it.
 passes::Options options_for(passes::Options options, const plan::Plan& plan,
                             const VkDeviceCreateInfo& info) {
   options.target.has_padded_ranges = ranges::is_needed_for(plan, info);
@@ -111,6 +111,14 @@ Device::~Device() = default;
 bool enables(const VkDeviceCreateInfo& info, std::string_view extension) {
   const std::span names(info.ppEnabledExtensionNames, info.enabledExtensionCount);
   return std::ranges::any_of(names, [&](std::string_view name) { return name == extension; });
+}
+
+bool enables(const VkDeviceCreateInfo& info, const plan::Fact& feature) {
+  return std::ranges::any_of(plan::chain_from(info.pNext), [&](const VkBaseInStructure* node) {
+    return std::ranges::any_of(feature.aliases(), [&](const plan::Member& alias) {
+      return alias.structure == node->sType && alias.read(node) != VK_FALSE;
+    });
+  });
 }
 
 SharedMap<DispatchKey, Instance>& instances() {

@@ -62,6 +62,8 @@ struct Device {
 };
 
 bool enables(const VkDeviceCreateInfo& info, std::string_view extension);
+// Under any of its names in the pNext chain.
+bool enables(const VkDeviceCreateInfo& info, const plan::Fact& feature);
 
 // The first word of a dispatchable handle. An instance shares it with its physical devices, and a
 // device with its queues and command buffers.

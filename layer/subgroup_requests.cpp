@@ -5,13 +5,8 @@ namespace {
 
 using RequiredSize = VkPipelineShaderStageRequiredSubgroupSizeCreateInfo;
 
-struct Bits {
-  VkFlags allow_varying;
-  VkFlags require_full;
-};
-
 template <typename Info>
-bool edit(const Device& device, Words code, Info& info, Bits bits, Scratch& scratch) {
+bool edit(const Device& device, Words code, Info& info, Scratch& scratch) {
   const passes::Options& options = device.plan.lowering;
   if (!options.subgroup_size &&
       (code.empty() || options.target.features.contains(Feature::large_workgroups))) {
@@ -20,6 +15,7 @@ bool edit(const Device& device, Words code, Info& info, Bits bits, Scratch& scra
   const passes::Stage asked = stage_of(info);
   const passes::Stage real = device.rewriter.stage_for_driver(code, asked);
 
+  const SubgroupFlags bits = subgroup_flags_for(info);
   const VkFlags old_flags = info.flags;
   info.flags &= ~(real.allows_varying_subgroup_size ? 0 : bits.allow_varying);
   info.flags &= ~(real.requires_full_subgroups ? 0 : bits.require_full);
@@ -41,18 +37,12 @@ bool edit(const Device& device, Words code, Info& info, Bits bits, Scratch& scra
 
 bool request_real_subgroups(const Device& device, Words code, VkPipelineShaderStageCreateInfo& info,
                             Scratch& scratch) {
-  return edit(device, code, info,
-              {VK_PIPELINE_SHADER_STAGE_CREATE_ALLOW_VARYING_SUBGROUP_SIZE_BIT,
-               VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT},
-              scratch);
+  return edit(device, code, info, scratch);
 }
 
 bool request_real_subgroups(const Device& device, Words code, VkShaderCreateInfoEXT& info,
                             Scratch& scratch) {
-  return edit(device, code, info,
-              {VK_SHADER_CREATE_ALLOW_VARYING_SUBGROUP_SIZE_BIT_EXT,
-               VK_SHADER_CREATE_REQUIRE_FULL_SUBGROUPS_BIT_EXT},
-              scratch);
+  return edit(device, code, info, scratch);
 }
 
 }  // namespace downshift::layer

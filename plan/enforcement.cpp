@@ -24,85 +24,74 @@ struct Grant {
   std::string_view extension;
 };
 
-#define DOWNSHIFT_FEATURE(Struct, member)                \
-  Flag {                                                 \
-    Fact {                                               \
-      DOWNSHIFT_MEMBER(VkPhysicalDevice##Struct, member) \
-    }                                                    \
-  }
-#define DOWNSHIFT_OPERATION(NAME)                          \
-  Flag {                                                   \
-    facts::subgroup_operations, VK_SUBGROUP_FEATURE_##NAME \
-  }
-
 // From "SPIR-V Environment" in the specification.
 std::vector<Grant<Capability>> capability_grants() {
   using enum Capability;
   return {
-      {GroupNonUniform, {DOWNSHIFT_OPERATION(BASIC_BIT)}},
-      {GroupNonUniformVote, {DOWNSHIFT_OPERATION(VOTE_BIT)}},
-      {GroupNonUniformBallot, {DOWNSHIFT_OPERATION(BALLOT_BIT)}},
-      {GroupNonUniformArithmetic, {DOWNSHIFT_OPERATION(ARITHMETIC_BIT)}},
-      {GroupNonUniformShuffle, {DOWNSHIFT_OPERATION(SHUFFLE_BIT)}},
-      {GroupNonUniformShuffleRelative, {DOWNSHIFT_OPERATION(SHUFFLE_RELATIVE_BIT)}},
-      {GroupNonUniformClustered, {DOWNSHIFT_OPERATION(CLUSTERED_BIT)}},
-      {GroupNonUniformQuad, {DOWNSHIFT_OPERATION(QUAD_BIT)}},
-      {GroupNonUniformPartitionedNV, {DOWNSHIFT_OPERATION(PARTITIONED_BIT_NV)}},
-      {GroupNonUniformRotateKHR, {DOWNSHIFT_FEATURE(Vulkan14Features, shaderSubgroupRotate)}},
-      {QuadControlKHR, {DOWNSHIFT_FEATURE(ShaderQuadControlFeaturesKHR, shaderQuadControl)}},
+      {GroupNonUniform, {subgroup_operations(VK_SUBGROUP_FEATURE_BASIC_BIT)}},
+      {GroupNonUniformVote, {subgroup_operations(VK_SUBGROUP_FEATURE_VOTE_BIT)}},
+      {GroupNonUniformBallot, {subgroup_operations(VK_SUBGROUP_FEATURE_BALLOT_BIT)}},
+      {GroupNonUniformArithmetic, {subgroup_operations(VK_SUBGROUP_FEATURE_ARITHMETIC_BIT)}},
+      {GroupNonUniformShuffle, {subgroup_operations(VK_SUBGROUP_FEATURE_SHUFFLE_BIT)}},
+      {GroupNonUniformShuffleRelative,
+       {subgroup_operations(VK_SUBGROUP_FEATURE_SHUFFLE_RELATIVE_BIT)}},
+      {GroupNonUniformClustered, {subgroup_operations(VK_SUBGROUP_FEATURE_CLUSTERED_BIT)}},
+      {GroupNonUniformQuad, {subgroup_operations(VK_SUBGROUP_FEATURE_QUAD_BIT)}},
+      {GroupNonUniformPartitionedNV, {subgroup_operations(VK_SUBGROUP_FEATURE_PARTITIONED_BIT_NV)}},
+      {GroupNonUniformRotateKHR, {DOWNSHIFT_FLAG(Vulkan14Features, shaderSubgroupRotate)}},
+      {QuadControlKHR, {DOWNSHIFT_FLAG(ShaderQuadControlFeaturesKHR, shaderQuadControl)}},
       {SubgroupBallotKHR, {}, VK_EXT_SHADER_SUBGROUP_BALLOT_EXTENSION_NAME},
       {SubgroupVoteKHR, {}, VK_EXT_SHADER_SUBGROUP_VOTE_EXTENSION_NAME},
-      {Int8, {DOWNSHIFT_FEATURE(Vulkan12Features, shaderInt8)}},
+      {Int8, {DOWNSHIFT_FLAG(Vulkan12Features, shaderInt8)}},
       {Int16,
-       {DOWNSHIFT_FEATURE(Features2, features.shaderInt16)},
+       {DOWNSHIFT_FLAG(Features2, features.shaderInt16)},
        VK_AMD_GPU_SHADER_INT16_EXTENSION_NAME},
-      {Int64, {DOWNSHIFT_FEATURE(Features2, features.shaderInt64)}},
+      {Int64, {DOWNSHIFT_FLAG(Features2, features.shaderInt64)}},
       {Float16,
-       {DOWNSHIFT_FEATURE(Vulkan12Features, shaderFloat16)},
+       {DOWNSHIFT_FLAG(Vulkan12Features, shaderFloat16)},
        VK_AMD_GPU_SHADER_HALF_FLOAT_EXTENSION_NAME},
-      {Float64, {DOWNSHIFT_FEATURE(Features2, features.shaderFloat64)}},
+      {Float64, {DOWNSHIFT_FLAG(Features2, features.shaderFloat64)}},
       {Int64Atomics,
-       {DOWNSHIFT_FEATURE(Vulkan12Features, shaderBufferInt64Atomics),
-        DOWNSHIFT_FEATURE(Vulkan12Features, shaderSharedInt64Atomics),
-        DOWNSHIFT_FEATURE(ShaderImageAtomicInt64FeaturesEXT, shaderImageInt64Atomics)}},
-      {Int64ImageEXT,
-       {DOWNSHIFT_FEATURE(ShaderImageAtomicInt64FeaturesEXT, shaderImageInt64Atomics)}},
+       {DOWNSHIFT_FLAG(Vulkan12Features, shaderBufferInt64Atomics),
+        DOWNSHIFT_FLAG(Vulkan12Features, shaderSharedInt64Atomics),
+        DOWNSHIFT_FLAG(ShaderImageAtomicInt64FeaturesEXT, shaderImageInt64Atomics)}},
+      {Int64ImageEXT, {DOWNSHIFT_FLAG(ShaderImageAtomicInt64FeaturesEXT, shaderImageInt64Atomics)}},
       {AtomicFloat16AddEXT,
-       {DOWNSHIFT_FEATURE(ShaderAtomicFloat2FeaturesEXT, shaderBufferFloat16AtomicAdd),
-        DOWNSHIFT_FEATURE(ShaderAtomicFloat2FeaturesEXT, shaderSharedFloat16AtomicAdd)}},
+       {DOWNSHIFT_FLAG(ShaderAtomicFloat2FeaturesEXT, shaderBufferFloat16AtomicAdd),
+        DOWNSHIFT_FLAG(ShaderAtomicFloat2FeaturesEXT, shaderSharedFloat16AtomicAdd)}},
       {AtomicFloat16MinMaxEXT,
-       {DOWNSHIFT_FEATURE(ShaderAtomicFloat2FeaturesEXT, shaderBufferFloat16AtomicMinMax),
-        DOWNSHIFT_FEATURE(ShaderAtomicFloat2FeaturesEXT, shaderSharedFloat16AtomicMinMax)}},
+       {DOWNSHIFT_FLAG(ShaderAtomicFloat2FeaturesEXT, shaderBufferFloat16AtomicMinMax),
+        DOWNSHIFT_FLAG(ShaderAtomicFloat2FeaturesEXT, shaderSharedFloat16AtomicMinMax)}},
       {AtomicFloat64AddEXT,
-       {DOWNSHIFT_FEATURE(ShaderAtomicFloatFeaturesEXT, shaderBufferFloat64AtomicAdd),
-        DOWNSHIFT_FEATURE(ShaderAtomicFloatFeaturesEXT, shaderSharedFloat64AtomicAdd)}},
+       {DOWNSHIFT_FLAG(ShaderAtomicFloatFeaturesEXT, shaderBufferFloat64AtomicAdd),
+        DOWNSHIFT_FLAG(ShaderAtomicFloatFeaturesEXT, shaderSharedFloat64AtomicAdd)}},
       {AtomicFloat64MinMaxEXT,
-       {DOWNSHIFT_FEATURE(ShaderAtomicFloat2FeaturesEXT, shaderBufferFloat64AtomicMinMax),
-        DOWNSHIFT_FEATURE(ShaderAtomicFloat2FeaturesEXT, shaderSharedFloat64AtomicMinMax)}},
-      {StorageBuffer8BitAccess, {DOWNSHIFT_FEATURE(Vulkan12Features, storageBuffer8BitAccess)}},
+       {DOWNSHIFT_FLAG(ShaderAtomicFloat2FeaturesEXT, shaderBufferFloat64AtomicMinMax),
+        DOWNSHIFT_FLAG(ShaderAtomicFloat2FeaturesEXT, shaderSharedFloat64AtomicMinMax)}},
+      {StorageBuffer8BitAccess, {DOWNSHIFT_FLAG(Vulkan12Features, storageBuffer8BitAccess)}},
       {UniformAndStorageBuffer8BitAccess,
-       {DOWNSHIFT_FEATURE(Vulkan12Features, uniformAndStorageBuffer8BitAccess)}},
-      {StoragePushConstant8, {DOWNSHIFT_FEATURE(Vulkan12Features, storagePushConstant8)}},
-      {StorageBuffer16BitAccess, {DOWNSHIFT_FEATURE(Vulkan11Features, storageBuffer16BitAccess)}},
+       {DOWNSHIFT_FLAG(Vulkan12Features, uniformAndStorageBuffer8BitAccess)}},
+      {StoragePushConstant8, {DOWNSHIFT_FLAG(Vulkan12Features, storagePushConstant8)}},
+      {StorageBuffer16BitAccess, {DOWNSHIFT_FLAG(Vulkan11Features, storageBuffer16BitAccess)}},
       {UniformAndStorageBuffer16BitAccess,
-       {DOWNSHIFT_FEATURE(Vulkan11Features, uniformAndStorageBuffer16BitAccess)}},
-      {StoragePushConstant16, {DOWNSHIFT_FEATURE(Vulkan11Features, storagePushConstant16)}},
-      {StorageInputOutput16, {DOWNSHIFT_FEATURE(Vulkan11Features, storageInputOutput16)}},
+       {DOWNSHIFT_FLAG(Vulkan11Features, uniformAndStorageBuffer16BitAccess)}},
+      {StoragePushConstant16, {DOWNSHIFT_FLAG(Vulkan11Features, storagePushConstant16)}},
+      {StorageInputOutput16, {DOWNSHIFT_FLAG(Vulkan11Features, storageInputOutput16)}},
       {WorkgroupMemoryExplicitLayout8BitAccessKHR,
-       {DOWNSHIFT_FEATURE(WorkgroupMemoryExplicitLayoutFeaturesKHR,
-                          workgroupMemoryExplicitLayout8BitAccess)}},
+       {DOWNSHIFT_FLAG(WorkgroupMemoryExplicitLayoutFeaturesKHR,
+                       workgroupMemoryExplicitLayout8BitAccess)}},
       {WorkgroupMemoryExplicitLayout16BitAccessKHR,
-       {DOWNSHIFT_FEATURE(WorkgroupMemoryExplicitLayoutFeaturesKHR,
-                          workgroupMemoryExplicitLayout16BitAccess)}},
-      {CooperativeMatrixKHR, {DOWNSHIFT_FEATURE(CooperativeMatrixFeaturesKHR, cooperativeMatrix)}},
+       {DOWNSHIFT_FLAG(WorkgroupMemoryExplicitLayoutFeaturesKHR,
+                       workgroupMemoryExplicitLayout16BitAccess)}},
+      {CooperativeMatrixKHR, {DOWNSHIFT_FLAG(CooperativeMatrixFeaturesKHR, cooperativeMatrix)}},
       {ComputeDerivativeGroupQuadsKHR, {{facts::quad_derivatives}}},
       {ComputeDerivativeGroupLinearKHR, {{facts::linear_derivatives}}},
       {UntypedPointersKHR,
-       {DOWNSHIFT_FEATURE(ShaderUntypedPointersFeaturesKHR, shaderUntypedPointers)}},
+       {DOWNSHIFT_FLAG(ShaderUntypedPointersFeaturesKHR, shaderUntypedPointers)}},
       {BFloat16TypeKHR, {}, VK_KHR_SHADER_BFLOAT16_EXTENSION_NAME},
       {Float8EXT, {}, VK_EXT_SHADER_FLOAT8_EXTENSION_NAME},
       {DrawParameters,
-       {DOWNSHIFT_FEATURE(Vulkan11Features, shaderDrawParameters)},
+       {DOWNSHIFT_FLAG(Vulkan11Features, shaderDrawParameters)},
        VK_KHR_SHADER_DRAW_PARAMETERS_EXTENSION_NAME},
   };
 }
@@ -111,10 +100,9 @@ std::vector<Grant<Usage>> usage_grants() {
   return {
       {Usage::extended_types, {{facts::subgroup_extended_types}}},
       {Usage::dynamic_broadcast, {{facts::dynamic_broadcast}}},
-      {Usage::clustered_rotate,
-       {DOWNSHIFT_FEATURE(Vulkan14Features, shaderSubgroupRotateClustered)}},
+      {Usage::clustered_rotate, {DOWNSHIFT_FLAG(Vulkan14Features, shaderSubgroupRotateClustered)}},
       {Usage::quads_in_any_stage,
-       {DOWNSHIFT_FEATURE(Vulkan11Properties, subgroupQuadOperationsInAllStages)}},
+       {DOWNSHIFT_FLAG(Vulkan11Properties, subgroupQuadOperationsInAllStages)}},
   };
 }
 
@@ -138,12 +126,7 @@ class RuleMaker {
     }
     if (scope_ == Scope::everything) {
       rules.workgroup_memory = presented_.get(facts::max_workgroup_memory);
-      for (uint32_t stage = 1; stage <= VK_SHADER_STAGE_CALLABLE_BIT_KHR; stage <<= 1) {
-        if (!presented_.has({facts::subgroup_stages, stage})) {
-          rules.stages_without_subgroups.push_back(
-              model_of(static_cast<VkShaderStageFlagBits>(stage)));
-        }
-      }
+      rules.stages_without_subgroups = models_of(~presented_.get(facts::subgroup_stages));
     }
     return rules;
   }

@@ -55,13 +55,33 @@ class Fact {
   size_t count_;
 };
 
+// The name of its member, as "shaderInt64".
+inline std::string_view name_of(const Fact& fact) {
+  // The last alias is the newest, whose name stands on its own.
+  const std::string_view path = fact.aliases().back().name;
+  return path.substr(path.rfind('.') + 1);
+}
+
+inline bool are_same(const Fact& a, const Fact& b) {
+  const Member& one = a.aliases().front();
+  return std::ranges::any_of(b.aliases(), [&](const Member& other) {
+    return other.structure == one.structure && other.offset == one.offset;
+  });
+}
+
 // Some bits of a fact. A VkBool32 is a mask of one bit.
 struct Flag {
   Fact fact;
   uint32_t mask = VK_TRUE;
 };
 
-// The facts that the plan reads, besides the flags of the feature table.
+// A VkBool32 of one struct, or of two. The structs are named without their "VkPhysicalDevice".
+#define DOWNSHIFT_FLAG(Struct, member) (Flag{{DOWNSHIFT_MEMBER(VkPhysicalDevice##Struct, member)}})
+#define DOWNSHIFT_PROMOTED_FLAG(Struct, Core, member)        \
+  (Flag{{DOWNSHIFT_MEMBER(VkPhysicalDevice##Struct, member), \
+         DOWNSHIFT_MEMBER(VkPhysicalDevice##Core, member)}})
+
+// The facts that are read outside the feature table.
 namespace facts {
 
 inline constexpr Fact subgroup_size = {
@@ -110,6 +130,12 @@ inline constexpr Fact quad_derivatives = {DOWNSHIFT_MEMBER(
     VkPhysicalDeviceComputeShaderDerivativesFeaturesKHR, computeDerivativeGroupQuads)};
 inline constexpr Fact linear_derivatives = {DOWNSHIFT_MEMBER(
     VkPhysicalDeviceComputeShaderDerivativesFeaturesKHR, computeDerivativeGroupLinear)};
+inline constexpr Fact storage_buffer_8bit = {
+    DOWNSHIFT_MEMBER(VkPhysicalDevice8BitStorageFeatures, storageBuffer8BitAccess),
+    DOWNSHIFT_MEMBER(VkPhysicalDeviceVulkan12Features, storageBuffer8BitAccess)};
+inline constexpr Fact storage_buffer_16bit = {
+    DOWNSHIFT_MEMBER(VkPhysicalDevice16BitStorageFeatures, storageBuffer16BitAccess),
+    DOWNSHIFT_MEMBER(VkPhysicalDeviceVulkan11Features, storageBuffer16BitAccess)};
 inline constexpr Fact draw_parameters = {
     DOWNSHIFT_MEMBER(VkPhysicalDeviceShaderDrawParametersFeatures, shaderDrawParameters),
     DOWNSHIFT_MEMBER(VkPhysicalDeviceVulkan11Features, shaderDrawParameters)};
@@ -128,4 +154,13 @@ inline constexpr std::array all = {
 };
 
 }  // namespace facts
+
+constexpr Flag subgroup_operations(VkSubgroupFeatureFlags bits) {
+  return {facts::subgroup_operations, bits};
+}
+
+constexpr Flag subgroup_stages(VkShaderStageFlags bits) {
+  return {facts::subgroup_stages, bits};
+}
+
 }  // namespace downshift::plan

@@ -20,6 +20,13 @@ constexpr std::array families = {
 
 }  // namespace
 
+std::vector<Flag> flags_of(const FeatureRow& row) {
+  std::vector<Flag> flags = row.flags;
+  flags.insert(flags.end(), row.secondary_flags.begin(), row.secondary_flags.end());
+  flags.insert(flags.end(), row.optional_flags.begin(), row.optional_flags.end());
+  return flags;
+}
+
 std::vector<FeatureRow> feature_table() {
   std::vector<FeatureRow> table;
   for (const auto rows_of_family : families) {
@@ -36,9 +43,7 @@ std::vector<Fact> facts_of_interest() {
     std::ranges::transform(flags, std::back_inserter(all), &Flag::fact);
   };
   for (const FeatureRow& row : feature_table()) {
-    add(row.flags);
-    add(row.secondary_flags);
-    add(row.optional_flags);
+    add(flags_of(row));
     for (const auto* dependents : {&row.dependents, &row.conflicts}) {
       for (const Dependent& dependent : *dependents) {
         add(dependent.flags);

@@ -79,6 +79,9 @@ struct FeatureRow {
   std::vector<Dependent> conflicts;
 };
 
+// Primary, secondary and optional.
+std::vector<Flag> flags_of(const FeatureRow& row);
+
 // Each family of features keeps its rows in one file of plan/features/.
 std::vector<FeatureRow> subgroup_rows();
 std::vector<FeatureRow> type_rows();

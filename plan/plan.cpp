@@ -2,82 +2,17 @@
 
 #include <algorithm>
 #include <array>
-#include <span>
 
+#include "plan/device_features.h"
 #include "plan/enforcement.h"
 #include "plan/feature_table.h"
 #include "plan/fingerprint.h"
 #include "plan/profile/imitation.h"
-#include "plan/profile/shader_facts.h"
 #include "plan/selection.h"
 #include "plan/subgroup_size.h"
 
 namespace downshift::plan {
 namespace {
-
-using Table = std::span<const FeatureRow>;
-
-FeatureSet features_of(const DeviceDescription& device, Table table) {
-  FeatureSet features = all_features;
-  for (const FeatureRow& row : table) {
-    const auto has = [&](const Flag& flag) { return device.has(flag); };
-    const auto reaches = [&](const Floor& floor) {
-      return device.get(floor.fact) >= floor.at_least;
-    };
-    if (!std::ranges::all_of(row.flags, has) || !std::ranges::all_of(row.floors, reaches)) {
-      features = features - FeatureSet{row.feature};
-    }
-  }
-  return features;
-}
-
-void add_feature(DeviceDescription& device, const FeatureRow& row) {
-  for (const auto* flags : {&row.flags, &row.secondary_flags}) {
-    for (const Flag& flag : *flags) {
-      device.raise(flag);
-    }
-  }
-  for (const Floor& floor : row.floors) {
-    device.set(floor.fact, std::max(device.get(floor.fact), floor.at_least));
-  }
-  for (const Extension& extension : row.extensions) {
-    device.add_extension(extension);
-  }
-}
-
-bool reports_any(const Extension& extension, FeatureSet features, Table table) {
-  return std::ranges::any_of(table, [&](const FeatureRow& row) {
-    return features.contains(row.feature) &&
-           std::ranges::count(row.extensions, extension.name, &Extension::name) != 0;
-  });
-}
-
-void drop_below_floors(DeviceDescription& device, FeatureSet removed, Table table) {
-  for (const FeatureRow& row : table) {
-    for (const Floor& floor : removed.contains(row.feature) ? row.floors : std::vector<Floor>()) {
-      device.set(floor.fact, std::min(device.get(floor.fact), floor.without));
-    }
-  }
-}
-
-void remove_features(DeviceDescription& device, FeatureSet removed, Table table) {
-  const FeatureSet remaining = features_of(device, table) - removed;
-  for (const FeatureRow& row : table) {
-    if (!removed.contains(row.feature)) {
-      continue;
-    }
-    for (const auto* flags : {&row.flags, &row.secondary_flags, &row.optional_flags}) {
-      for (const Flag& flag : *flags) {
-        device.clear(flag);
-      }
-    }
-    for (const Extension& extension : row.extensions) {
-      if (!reports_any(extension, remaining, table)) {
-        device.remove_extension(extension.name);
-      }
-    }
-  }
-}
 
 void pay_for(const Possible& emulation, DeviceDescription& presented) {
   for (const Flag& flag : emulation.cleared) {
@@ -145,7 +80,7 @@ void withhold(const Dependent& dependent, const std::string& cause, Plan& plan) 
   }
 }
 
-void present_features(Table table, const Situation& situation, Plan& plan) {
+void present_features(FeatureTable table, const Situation& situation, Plan& plan) {
   const FeatureSet drivers_own = features_of(situation.driver, table);
   FeatureSet hidden;
   for (const FeatureRow& row : table) {
@@ -210,7 +145,7 @@ Plan plan_features(const DeviceDescription& driver, const Settings& settings) {
             .native = native,
             .presented = native,
             .lowering = lowering,
-            .prerequisites = resizing_prerequisites(native, lowering)};
+            .prerequisites = prerequisites_of(native, lowering)};
 
   const Situation situation{driver, settings, lowering.target};
   present_features(table, situation, plan);
@@ -241,27 +176,6 @@ Plan make_plan(const DeviceDescription& driver, const Settings& settings) {
     admit_exempt_shaders(plan, make_plan(driver, for_exempt_shaders(settings)), settings);
   }
   return plan;
-}
-
-DeviceDescription complete_device() {
-  DeviceDescription device("a device with every feature", VK_API_VERSION_1_4);
-  const passes::Target defaults;
-  device.set(facts::subgroup_size, defaults.subgroup_size);
-  device.set(facts::subgroup_stages, VK_SHADER_STAGE_ALL);
-  device.set(facts::subgroup_operations, VK_SUBGROUP_FEATURE_BASIC_BIT);
-  device.set(facts::max_workgroup_invocations, defaults.max_workgroup_invocations);
-  device.set(facts::max_workgroup_memory, defaults.max_workgroup_memory);
-  for (const auto& [fact, kind] : shader_facts()) {
-    if (kind == ShaderFact::Kind::boolean) {
-      device.raise({fact});
-    }
-  }
-  device.set(facts::max_vertex_attributes, defaults.max_vertex_attributes);
-  for (const FeatureRow& row : feature_table()) {
-    add_feature(device, row);
-    add_extras(row, {}, device);
-  }
-  return device;
 }
 
 }  // namespace downshift::plan

@@ -42,7 +42,7 @@ struct Plan {
   DeviceDescription presented;      // Native, plus all that can be emulated exactly, less `hide`.
   passes::Options lowering;         // Carries a shader from presented to native.
   passes::Options exempt_lowering;  // Instead, for those that the settings do not select.
-  std::vector<Prerequisite> prerequisites;  // Enabled on every device.
+  std::vector<Prerequisite> prerequisites;  // Enabled whether or not the application asks.
 
   // Tells code made under this plan from any other. Absent if no shader can be rewritten.
   std::optional<Fingerprint> fingerprint;

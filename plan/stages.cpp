@@ -38,6 +38,16 @@ spv::ExecutionModel model_of(VkShaderStageFlagBits stage) {
   }
 }
 
+std::vector<spv::ExecutionModel> models_of(VkShaderStageFlags stages) {
+  std::vector<spv::ExecutionModel> models;
+  for (uint32_t bit = 1; (bit & standard_stages) != 0; bit <<= 1) {
+    if ((stages & bit) != 0) {
+      models.push_back(model_of(static_cast<VkShaderStageFlagBits>(bit)));
+    }
+  }
+  return models;
+}
+
 std::string stage_name(spv::ExecutionModel model) {
   using enum spv::ExecutionModel;
   static const std::map<spv::ExecutionModel, std::string_view> names = {

@@ -2,33 +2,20 @@
 
 #include <algorithm>
 
+#include "plan/features/dependents.h"
+
 namespace downshift::plan {
 namespace {
 
 constexpr uint32_t quad = 4;
 
-#define DOWNSHIFT_FLAG(Struct, member)                   \
-  Flag {                                                 \
-    Fact {                                               \
-      DOWNSHIFT_MEMBER(VkPhysicalDevice##Struct, member) \
-    }                                                    \
-  }
-
 std::vector<Dependent> tied_to_hardware_lanes() {
   return {
-      {.name = "cooperative matrices",
-       .flags = {DOWNSHIFT_FLAG(CooperativeMatrixFeaturesKHR, cooperativeMatrix),
-                 DOWNSHIFT_FLAG(CooperativeMatrixFeaturesKHR, cooperativeMatrixRobustBufferAccess),
-                 DOWNSHIFT_FLAG(CooperativeMatrixFeaturesNV, cooperativeMatrix),
-                 DOWNSHIFT_FLAG(CooperativeMatrixFeaturesNV, cooperativeMatrixRobustBufferAccess)},
-       .extensions = {VK_KHR_COOPERATIVE_MATRIX_EXTENSION_NAME,
-                      VK_NV_COOPERATIVE_MATRIX_EXTENSION_NAME,
-                      VK_NV_COOPERATIVE_MATRIX_2_EXTENSION_NAME},
-       .reason = "the driver spreads them over its own lanes"},
+      cooperative_matrices("the driver spreads them over its own lanes"),
       {.name = "partitioned subgroup operations",
-       .flags = {{facts::subgroup_operations, VK_SUBGROUP_FEATURE_PARTITIONED_BIT_NV}},
+       .flags = {subgroup_operations(VK_SUBGROUP_FEATURE_PARTITIONED_BIT_NV)},
        .extensions = {VK_NV_SHADER_SUBGROUP_PARTITIONED_EXTENSION_NAME,
-                      "VK_EXT_shader_subgroup_partitioned"},
+                      VK_EXT_SHADER_SUBGROUP_PARTITIONED_EXTENSION_NAME},
        .reason = "they work on the driver's own lanes"},
       {.name = "AMD's ballot instructions",
        .extensions = {VK_AMD_SHADER_BALLOT_EXTENSION_NAME},
@@ -51,10 +38,7 @@ std::vector<Dependent> tied_to_hardware_quads() {
        .extensions = {VK_KHR_COMPUTE_SHADER_DERIVATIVES_EXTENSION_NAME,
                       VK_NV_COMPUTE_SHADER_DERIVATIVES_EXTENSION_NAME},
        .reason = "they need each quad in four of the driver's lanes"},
-      {.name = "quad control",
-       .flags = {DOWNSHIFT_FLAG(ShaderQuadControlFeaturesKHR, shaderQuadControl)},
-       .extensions = {VK_KHR_SHADER_QUAD_CONTROL_EXTENSION_NAME},
-       .reason = "it needs each quad in four of the driver's lanes"},
+      quad_control("it needs each quad in four of the driver's lanes"),
   };
 }
 
@@ -98,10 +82,10 @@ Emulation emulate_subgroup_size(uint32_t size, const Situation& situation) {
   if (auto* possible = std::get_if<Possible>(&emulation)) {
     // These two promise full subgroups, and only compute shaders are coarsened.
     if (size > sure_size(spv::ExecutionModel::TaskEXT, target)) {
-      possible->cleared.push_back({facts::subgroup_stages, VK_SHADER_STAGE_TASK_BIT_EXT});
+      possible->cleared.push_back(subgroup_stages(VK_SHADER_STAGE_TASK_BIT_EXT));
     }
     if (size > sure_size(spv::ExecutionModel::MeshEXT, target)) {
-      possible->cleared.push_back({facts::subgroup_stages, VK_SHADER_STAGE_MESH_BIT_EXT});
+      possible->cleared.push_back(subgroup_stages(VK_SHADER_STAGE_MESH_BIT_EXT));
     }
   }
   return emulation;

@@ -12,15 +12,11 @@ struct Indexing {
   Fact feature;
 };
 
-#define DOWNSHIFT_INDEXING(Kind)                                   \
-  Indexing {                                                       \
-    spv::Capability::Kind##ArrayNonUniformIndexing, {              \
-      DOWNSHIFT_MEMBER(VkPhysicalDeviceDescriptorIndexingFeatures, \
-                       shader##Kind##ArrayNonUniformIndexing),     \
-          DOWNSHIFT_MEMBER(VkPhysicalDeviceVulkan12Features,       \
-                           shader##Kind##ArrayNonUniformIndexing)  \
-    }                                                              \
-  }
+#define DOWNSHIFT_INDEXING(Kind)                                                  \
+  (Indexing{spv::Capability::Kind##ArrayNonUniformIndexing,                       \
+            DOWNSHIFT_PROMOTED_FLAG(DescriptorIndexingFeatures, Vulkan12Features, \
+                                    shader##Kind##ArrayNonUniformIndexing)        \
+                .fact})
 
 constexpr std::array non_uniform_indexing = {
     DOWNSHIFT_INDEXING(UniformBuffer),      DOWNSHIFT_INDEXING(StorageBuffer),
@@ -38,11 +34,7 @@ void describe_size_control(const DeviceDescription& native, passes::Target& targ
     return;
   }
   target.max_sized_subgroups = native.get(facts::max_workgroup_subgroups);
-  for (uint32_t stage = 1; stage <= VK_SHADER_STAGE_CALLABLE_BIT_KHR; stage <<= 1) {
-    if (native.has({facts::sizable_stages, stage})) {
-      target.sizable_stages.push_back(model_of(static_cast<VkShaderStageFlagBits>(stage)));
-    }
-  }
+  target.sizable_stages = models_of(native.get(facts::sizable_stages));
 }
 
 }  // namespace
@@ -73,8 +65,8 @@ passes::Target target_for(const DeviceDescription& native, FeatureSet features) 
   return target;
 }
 
-std::vector<Prerequisite> resizing_prerequisites(const DeviceDescription& native,
-                                                 const passes::Options& lowering) {
+std::vector<Prerequisite> prerequisites_of(const DeviceDescription& native,
+                                           const passes::Options& lowering) {
   const passes::Target& target = lowering.target;
   std::vector<Prerequisite> prerequisites;
   const bool resizes =
@@ -95,6 +87,11 @@ std::vector<Prerequisite> resizing_prerequisites(const DeviceDescription& native
       prerequisites.push_back(
           {indexing.feature, VK_EXT_DESCRIPTOR_INDEXING_EXTENSION_NAME, VK_API_VERSION_1_2});
     }
+  }
+  // quad_local_ids turns quads derivative groups into linear ones, a feature of their own.
+  if (lowering.opt_in.contains(OptIn::quad_local_ids) && target.has_linear_derivatives) {
+    prerequisites.push_back(
+        {.feature = facts::linear_derivatives, .only_with = facts::quad_derivatives});
   }
   return prerequisites;
 }

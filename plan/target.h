@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "passes/options.h"
@@ -15,11 +16,11 @@ struct Prerequisite {
   Fact feature;
   const char* extension = nullptr;  // Needed too, below `core_version`.
   uint32_t core_version = VK_API_VERSION_1_0;
+  std::optional<Fact> only_with;  // Not needed unless the application enables this feature.
 };
 
-// Those of subgroups and workgroups that have another size than the driver's.
-std::vector<Prerequisite> resizing_prerequisites(const DeviceDescription& native,
-                                                 const passes::Options& lowering);
+std::vector<Prerequisite> prerequisites_of(const DeviceDescription& native,
+                                           const passes::Options& lowering);
 
 // What the two functions read, besides facts::all.
 std::vector<Fact> target_facts();

@@ -34,12 +34,6 @@ VkPhysicalDeviceMemoryProperties memory_of(const InstanceDispatch& next,
   return properties;
 }
 
-template <typename Features>
-bool enables_in(const VkDeviceCreateInfo& info) {
-  const auto* features = plan::find_in_chain<Features>(info.pNext);
-  return features != nullptr && features->shaderDrawParameters != VK_FALSE;
-}
-
 }  // namespace
 
 Emulation::Emulation(const Device& device, VkPhysicalDevice physical_device,
@@ -59,8 +53,7 @@ Emulation::~Emulation() {
 bool is_asked_for(const plan::Plan& plan, const VkDeviceCreateInfo& info) {
   return !plan.lowering.target.features.contains(Feature::draw_parameters) &&
          (enables(info, VK_KHR_SHADER_DRAW_PARAMETERS_EXTENSION_NAME) ||
-          enables_in<VkPhysicalDeviceShaderDrawParametersFeatures>(info) ||
-          enables_in<VkPhysicalDeviceVulkan11Features>(info));
+          enables(info, plan::facts::draw_parameters));
 }
 
 Emulation& require_emulation(const Device& device) {

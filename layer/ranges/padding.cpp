@@ -17,12 +17,6 @@ VkDeviceSize rounded_up(VkDeviceSize size) {
   return rounded_down(size + word_size - 1);
 }
 
-template <typename Features>
-bool enables_member(const VkDeviceCreateInfo& info, VkBool32 Features::* member) {
-  const auto* features = find_in_chain<Features>(info.pNext);
-  return features && features->*member == VK_TRUE;
-}
-
 bool is_robust(const VkDeviceCreateInfo& info) {
   const auto* chained = find_in_chain<VkPhysicalDeviceFeatures2>(info.pNext);
   const VkPhysicalDeviceFeatures* features = chained ? &chained->features : info.pEnabledFeatures;
@@ -38,12 +32,8 @@ bool is_storage(VkDescriptorType type) {
 
 bool is_needed_for(const plan::Plan& plan, const VkDeviceCreateInfo& info) {
   const FeatureSet native = plan.lowering.target.features;
-  const bool has_bytes =
-      enables_member(info, &VkPhysicalDevice8BitStorageFeatures::storageBuffer8BitAccess) ||
-      enables_member(info, &VkPhysicalDeviceVulkan12Features::storageBuffer8BitAccess);
-  const bool has_shorts =
-      enables_member(info, &VkPhysicalDevice16BitStorageFeatures::storageBuffer16BitAccess) ||
-      enables_member(info, &VkPhysicalDeviceVulkan11Features::storageBuffer16BitAccess);
+  const bool has_bytes = enables(info, plan::facts::storage_buffer_8bit);
+  const bool has_shorts = enables(info, plan::facts::storage_buffer_16bit);
   return is_robust(info) && ((has_bytes && !native.contains(Feature::storage8)) ||
                              (has_shorts && !native.contains(Feature::storage16)));
 }

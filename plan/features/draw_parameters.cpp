@@ -6,13 +6,6 @@
 namespace downshift::plan {
 namespace {
 
-#define DOWNSHIFT_FLAG(Struct, member) \
-  Flag {                               \
-    {                                  \
-      DOWNSHIFT_MEMBER(Struct, member) \
-    }                                  \
-  }
-
 // The values reach the shader as two vertex attributes, each with a binding of its own. They are
 // set aside where the device has them to spare. Applications rely on Vulkan's minimum without
 // asking, so on a device that has no more, each shader has to leave room.
@@ -35,17 +28,14 @@ Emulation emulate(Feature /*feature*/, const Situation& situation) {
 std::vector<Dependent> unservable() {
   return {
       {.name = "indirect draw counts",
-       .flags = {DOWNSHIFT_FLAG(VkPhysicalDeviceVulkan12Features, drawIndirectCount)},
+       .flags = {DOWNSHIFT_FLAG(Vulkan12Features, drawIndirectCount)},
        .extensions = {VK_KHR_DRAW_INDIRECT_COUNT_EXTENSION_NAME,
                       VK_AMD_DRAW_INDIRECT_COUNT_EXTENSION_NAME},
        .reason = "each draw must be known when it is recorded"},
       {.name = "device-generated commands",
-       .flags = {DOWNSHIFT_FLAG(VkPhysicalDeviceDeviceGeneratedCommandsFeaturesEXT,
-                                deviceGeneratedCommands),
-                 DOWNSHIFT_FLAG(VkPhysicalDeviceDeviceGeneratedCommandsFeaturesEXT,
-                                dynamicGeneratedPipelineLayout),
-                 DOWNSHIFT_FLAG(VkPhysicalDeviceDeviceGeneratedCommandsFeaturesNV,
-                                deviceGeneratedCommands)},
+       .flags = {DOWNSHIFT_FLAG(DeviceGeneratedCommandsFeaturesEXT, deviceGeneratedCommands),
+                 DOWNSHIFT_FLAG(DeviceGeneratedCommandsFeaturesEXT, dynamicGeneratedPipelineLayout),
+                 DOWNSHIFT_FLAG(DeviceGeneratedCommandsFeaturesNV, deviceGeneratedCommands)},
        .extensions = {VK_EXT_DEVICE_GENERATED_COMMANDS_EXTENSION_NAME,
                       VK_NV_DEVICE_GENERATED_COMMANDS_EXTENSION_NAME,
                       VK_NV_DEVICE_GENERATED_COMMANDS_COMPUTE_EXTENSION_NAME},
@@ -54,23 +44,19 @@ std::vector<Dependent> unservable() {
        .extensions = {"VK_KHR_device_address_commands"},
        .reason = "their draws would pass the layer by"},
       {.name = "command buffer inheritance",
-       .flags = {DOWNSHIFT_FLAG(VkPhysicalDeviceCommandBufferInheritanceFeaturesNV,
-                                commandBufferInheritance)},
+       .flags = {DOWNSHIFT_FLAG(CommandBufferInheritanceFeaturesNV, commandBufferInheritance)},
        .extensions = {VK_NV_COMMAND_BUFFER_INHERITANCE_EXTENSION_NAME},
        .reason = "a draw's pipeline must be known when it is recorded"},
       {.name = "shader module identifiers",
-       .flags = {DOWNSHIFT_FLAG(VkPhysicalDeviceShaderModuleIdentifierFeaturesEXT,
-                                shaderModuleIdentifier)},
+       .flags = {DOWNSHIFT_FLAG(ShaderModuleIdentifierFeaturesEXT, shaderModuleIdentifier)},
        .extensions = {VK_EXT_SHADER_MODULE_IDENTIFIER_EXTENSION_NAME},
        .reason = "only a vertex shader's code tells what its draws need"},
       {.name = "pipeline binaries",
-       .flags = {DOWNSHIFT_FLAG(VkPhysicalDevicePipelineBinaryFeaturesKHR, pipelineBinaries)},
+       .flags = {DOWNSHIFT_FLAG(PipelineBinaryFeaturesKHR, pipelineBinaries)},
        .extensions = {VK_KHR_PIPELINE_BINARY_EXTENSION_NAME},
        .reason = "only a vertex shader's code tells what its draws need"},
   };
 }
-
-#undef DOWNSHIFT_FLAG
 
 }  // namespace
 

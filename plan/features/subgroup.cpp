@@ -3,6 +3,7 @@
 
 #include "passes/subgroup/routes.h"
 #include "plan/feature_table.h"
+#include "plan/features/dependents.h"
 
 namespace downshift::plan {
 namespace {
@@ -15,18 +16,9 @@ constexpr Fact rotate = {
 constexpr Fact rotate_clustered = {
     DOWNSHIFT_MEMBER(VkPhysicalDeviceShaderSubgroupRotateFeatures, shaderSubgroupRotateClustered),
     DOWNSHIFT_MEMBER(VkPhysicalDeviceVulkan14Features, shaderSubgroupRotateClustered)};
-constexpr Fact quad_control = {
-    DOWNSHIFT_MEMBER(VkPhysicalDeviceShaderQuadControlFeaturesKHR, shaderQuadControl)};
 constexpr Fact quads_in_all_stages = {
     DOWNSHIFT_MEMBER(VkPhysicalDeviceSubgroupProperties, quadOperationsInAllStages),
     DOWNSHIFT_MEMBER(VkPhysicalDeviceVulkan11Properties, subgroupQuadOperationsInAllStages)};
-
-constexpr Flag operations(VkSubgroupFeatureFlags bits) {
-  return {facts::subgroup_operations, bits};
-}
-constexpr Flag stages(VkShaderStageFlags bits) {
-  return {facts::subgroup_stages, bits};
-}
 
 // A subgroup of one lane has nobody to talk to.
 bool any_needs_workgroup_memory(FeatureSet classes, const Situation& situation) {
@@ -45,7 +37,7 @@ Emulation emulate_class(Feature feature, const Situation& situation) {
 bool fragment_stage_survives(const Situation& situation) {
   const FeatureSet others =
       subgroup_features - situation.settings.hide - FeatureSet{Feature::subgroup_quad};
-  return situation.driver.has(stages(VK_SHADER_STAGE_FRAGMENT_BIT)) &&
+  return situation.driver.has(subgroup_stages(VK_SHADER_STAGE_FRAGMENT_BIT)) &&
          !any_needs_workgroup_memory(others, situation);
 }
 
@@ -68,7 +60,7 @@ Emulation emulate_quad(Feature feature, const Situation& situation) {
         "emulation is unsound in fragment shaders; force_lower = subgroup_quad trades subgroup "
         "operations in that stage for it"};
   }
-  possible->cleared.push_back(stages(VK_SHADER_STAGE_FRAGMENT_BIT));
+  possible->cleared.push_back(subgroup_stages(VK_SHADER_STAGE_FRAGMENT_BIT));
   if (possible->terms.empty()) {
     possible->terms = "takes subgroup operations away from fragment shaders";
   }
@@ -78,7 +70,7 @@ Emulation emulate_quad(Feature feature, const Situation& situation) {
 }  // namespace
 
 Emulation emulate_subgroup_classes(FeatureSet classes, const Situation& situation) {
-  if (!situation.driver.has(operations(VK_SUBGROUP_FEATURE_BASIC_BIT))) {
+  if (!situation.driver.has(subgroup_operations(VK_SUBGROUP_FEATURE_BASIC_BIT))) {
     return Impossible{"emulation needs the basic subgroup operations of Vulkan 1.1"};
   }
   const passes::Target& target = situation.target;
@@ -92,47 +84,44 @@ Emulation emulate_subgroup_classes(FeatureSet classes, const Situation& situatio
   return Possible{
       .terms = "takes " + std::to_string(reserved) +
                " bytes of workgroup memory and limits subgroup operations to compute shaders",
-      .cleared = {stages(~VkShaderStageFlags{VK_SHADER_STAGE_COMPUTE_BIT})},
+      .cleared = {subgroup_stages(~VkShaderStageFlags{VK_SHADER_STAGE_COMPUTE_BIT})},
       .limits = {{facts::max_workgroup_memory, target.max_workgroup_memory - reserved}}};
 }
 
 std::vector<FeatureRow> subgroup_rows() {
   return {
       {.feature = Feature::subgroup_vote,
-       .flags = {operations(VK_SUBGROUP_FEATURE_VOTE_BIT)},
+       .flags = {subgroup_operations(VK_SUBGROUP_FEATURE_VOTE_BIT)},
        .extensions = {{VK_EXT_SHADER_SUBGROUP_VOTE_EXTENSION_NAME, 1}},
        .emulation = emulate_class},
       {.feature = Feature::subgroup_ballot,
-       .flags = {operations(VK_SUBGROUP_FEATURE_BALLOT_BIT)},
+       .flags = {subgroup_operations(VK_SUBGROUP_FEATURE_BALLOT_BIT)},
        .extensions = {{VK_EXT_SHADER_SUBGROUP_BALLOT_EXTENSION_NAME, 1}},
        .emulation = emulate_class},
       {.feature = Feature::subgroup_arithmetic,
-       .flags = {operations(VK_SUBGROUP_FEATURE_ARITHMETIC_BIT)},
+       .flags = {subgroup_operations(VK_SUBGROUP_FEATURE_ARITHMETIC_BIT)},
        .emulation = emulate_class},
       {.feature = Feature::subgroup_shuffle,
-       .flags = {operations(VK_SUBGROUP_FEATURE_SHUFFLE_BIT)},
+       .flags = {subgroup_operations(VK_SUBGROUP_FEATURE_SHUFFLE_BIT)},
        .emulation = emulate_class},
       {.feature = Feature::subgroup_shuffle_relative,
-       .flags = {operations(VK_SUBGROUP_FEATURE_SHUFFLE_RELATIVE_BIT)},
+       .flags = {subgroup_operations(VK_SUBGROUP_FEATURE_SHUFFLE_RELATIVE_BIT)},
        .emulation = emulate_class},
       {.feature = Feature::subgroup_clustered,
-       .flags = {operations(VK_SUBGROUP_FEATURE_CLUSTERED_BIT)},
+       .flags = {subgroup_operations(VK_SUBGROUP_FEATURE_CLUSTERED_BIT)},
        .emulation = emulate_class},
       {.feature = Feature::subgroup_quad,
-       .flags = {operations(VK_SUBGROUP_FEATURE_QUAD_BIT)},
+       .flags = {subgroup_operations(VK_SUBGROUP_FEATURE_QUAD_BIT)},
        .emulation = emulate_quad,
-       .dependents = {{.name = "quad control",
-                       .flags = {{quad_control}},
-                       .extensions = {VK_KHR_SHADER_QUAD_CONTROL_EXTENSION_NAME},
-                       .reason = "it needs the driver's own quad operations"},
+       .dependents = {quad_control("it needs the driver's own quad operations"),
                       {.name = "quad operations in all stages",
                        .flags = {{quads_in_all_stages}},
                        .reason = "only the driver's own quad operations promise it"}}},
       // Version 1 of the extension had the feature bits, but not yet the operation bits.
       {.feature = Feature::subgroup_rotate,
        .flags = {{rotate}, {rotate_clustered}},
-       .secondary_flags = {operations(VK_SUBGROUP_FEATURE_ROTATE_BIT |
-                                      VK_SUBGROUP_FEATURE_ROTATE_CLUSTERED_BIT)},
+       .secondary_flags = {subgroup_operations(VK_SUBGROUP_FEATURE_ROTATE_BIT |
+                                               VK_SUBGROUP_FEATURE_ROTATE_CLUSTERED_BIT)},
        .extensions = {{VK_KHR_SHADER_SUBGROUP_ROTATE_EXTENSION_NAME, 2}},
        .emulation = emulate_class},
   };

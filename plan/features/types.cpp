@@ -1,21 +1,9 @@
 #include "plan/feature_table.h"
+#include "plan/features/dependents.h"
 
 namespace downshift::plan {
 namespace {
 
-#define DOWNSHIFT_FLAG(Struct, member)                   \
-  Flag {                                                 \
-    {                                                    \
-      DOWNSHIFT_MEMBER(VkPhysicalDevice##Struct, member) \
-    }                                                    \
-  }
-#define DOWNSHIFT_PROMOTED_FLAG(Struct, Core, member)      \
-  Flag {                                                   \
-    {                                                      \
-      DOWNSHIFT_MEMBER(VkPhysicalDevice##Struct, member),  \
-          DOWNSHIFT_MEMBER(VkPhysicalDevice##Core, member) \
-    }                                                      \
-  }
 #define DOWNSHIFT_FLOAT_CONTROL(member) \
   DOWNSHIFT_PROMOTED_FLAG(FloatControlsProperties, Vulkan12Properties, member)
 
@@ -44,16 +32,11 @@ Emulation emulate_storage(Feature /*feature*/, const Situation& situation) {
 constexpr std::string_view needs_own_type = "only the driver's own type can have that";
 constexpr std::string_view not_rewritten = "the instructions for that are not rewritten";
 
-Dependent cooperative_matrices() {
-  return {
-      .name = "cooperative matrices and vectors",
-      .flags = {DOWNSHIFT_FLAG(CooperativeMatrixFeaturesKHR, cooperativeMatrix),
-                DOWNSHIFT_FLAG(CooperativeMatrixFeaturesKHR, cooperativeMatrixRobustBufferAccess)},
-      .extensions = {VK_KHR_COOPERATIVE_MATRIX_EXTENSION_NAME,
-                     VK_NV_COOPERATIVE_MATRIX_EXTENSION_NAME,
-                     VK_NV_COOPERATIVE_MATRIX_2_EXTENSION_NAME,
-                     VK_NV_COOPERATIVE_VECTOR_EXTENSION_NAME},
-      .reason = "their elements must be the driver's own narrow types"};
+Dependent cooperative_types() {
+  Dependent both = cooperative_matrices("their elements must be the driver's own narrow types");
+  both.name = "cooperative matrices and vectors";
+  both.extensions.emplace_back(VK_NV_COOPERATIVE_VECTOR_EXTENSION_NAME);
+  return both;
 }
 
 Dependent half_atomics() {
@@ -107,7 +90,7 @@ FeatureRow int8_row() {
       .extensions = {{VK_KHR_SHADER_FLOAT16_INT8_EXTENSION_NAME, 1}},
       .emulation = emulate_arithmetic,
       .dependents = with_generic_dependents(
-          {cooperative_matrices(),
+          {cooperative_types(),
            workgroup_layout("8-bit types in workgroup blocks",
                             DOWNSHIFT_FLAG(WorkgroupMemoryExplicitLayoutFeaturesKHR,
                                            workgroupMemoryExplicitLayout8BitAccess))})};
@@ -154,7 +137,7 @@ FeatureRow float16_row() {
           .extensions = {{VK_KHR_SHADER_FLOAT16_INT8_EXTENSION_NAME, 1}},
           .emulation = emulate_arithmetic,
           .dependents = with_generic_dependents(
-              {cooperative_matrices(),
+              {cooperative_types(),
                workgroup_layout16(),
                half_atomics(),
                {.name = "float controls for half",
@@ -196,8 +179,7 @@ FeatureRow float64_row() {
 
 FeatureRow storage8_row() {
   return {.feature = Feature::storage8,
-          .flags = {DOWNSHIFT_PROMOTED_FLAG(8BitStorageFeatures, Vulkan12Features,
-                                            storageBuffer8BitAccess)},
+          .flags = {{facts::storage_buffer_8bit}},
           .optional_flags = {DOWNSHIFT_PROMOTED_FLAG(8BitStorageFeatures, Vulkan12Features,
                                                      uniformAndStorageBuffer8BitAccess),
                              DOWNSHIFT_PROMOTED_FLAG(8BitStorageFeatures, Vulkan12Features,
@@ -205,14 +187,13 @@ FeatureRow storage8_row() {
           .extensions = {{VK_KHR_8BIT_STORAGE_EXTENSION_NAME, 1}},
           .emulation = emulate_storage,
           .dependents = with_generic_dependents(
-              {cooperative_matrices(),
+              {cooperative_types(),
                small_floats("8-bit floats", VK_EXT_SHADER_FLOAT8_EXTENSION_NAME)})};
 }
 
 FeatureRow storage16_row() {
   return {.feature = Feature::storage16,
-          .flags = {DOWNSHIFT_PROMOTED_FLAG(16BitStorageFeatures, Vulkan11Features,
-                                            storageBuffer16BitAccess)},
+          .flags = {{facts::storage_buffer_16bit}},
           .optional_flags = {DOWNSHIFT_PROMOTED_FLAG(16BitStorageFeatures, Vulkan11Features,
                                                      uniformAndStorageBuffer16BitAccess),
                              DOWNSHIFT_PROMOTED_FLAG(16BitStorageFeatures, Vulkan11Features,
@@ -222,7 +203,7 @@ FeatureRow storage16_row() {
           .extensions = {{VK_KHR_16BIT_STORAGE_EXTENSION_NAME, 1}},
           .emulation = emulate_storage,
           .dependents = with_generic_dependents(
-              {cooperative_matrices(), half_atomics(),
+              {cooperative_types(), half_atomics(),
                small_floats("bfloat16", VK_KHR_SHADER_BFLOAT16_EXTENSION_NAME)})};
 }
 

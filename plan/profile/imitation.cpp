@@ -82,13 +82,10 @@ void add_missing_stages(Plan& plan, const DeviceDescription& wanted) {
   if (!plan.presented.has({facts::subgroup_stages, VK_SHADER_STAGE_COMPUTE_BIT})) {
     return;
   }
-  for (uint32_t bit = 1; bit <= VK_SHADER_STAGE_CALLABLE_BIT_KHR; bit <<= 1) {
-    const Flag stage = {facts::subgroup_stages, bit};
-    if ((bit & unfit) == 0 && wanted.has(stage) && !plan.presented.has(stage)) {
-      plan.presented.raise(stage);
-      plan.lowering.lone_lane_stages.push_back(model_of(static_cast<VkShaderStageFlagBits>(bit)));
-    }
-  }
+  const VkShaderStageFlags missing = wanted.get(facts::subgroup_stages) & standard_stages & ~unfit &
+                                     ~plan.presented.get(facts::subgroup_stages);
+  plan.presented.raise(subgroup_stages(missing));
+  plan.lowering.lone_lane_stages = models_of(missing);
 }
 
 // With one size for all, any stage may ask for it, and a workgroup may have any number of them.

@@ -73,26 +73,6 @@ std::vector<std::string> shader_extensions() {
   return all;
 }
 
-std::string_view name_of(const Fact& fact) {
-  // The last alias is the newest, whose name stands on its own.
-  const std::string_view path = fact.aliases().back().name;
-  return path.substr(path.rfind('.') + 1);
-}
-
-bool are_same(const Fact& a, const Fact& b) {
-  const Member& one = a.aliases().front();
-  return std::ranges::any_of(b.aliases(), [&](const Member& other) {
-    return other.structure == one.structure && other.offset == one.offset;
-  });
-}
-
-std::vector<Flag> flags_of(const FeatureRow& row) {
-  std::vector<Flag> flags = row.flags;
-  flags.insert(flags.end(), row.secondary_flags.begin(), row.secondary_flags.end());
-  flags.insert(flags.end(), row.optional_flags.begin(), row.optional_flags.end());
-  return flags;
-}
-
 std::optional<Feature> feature_reported_by(const Flag& flag) {
   for (const FeatureRow& row : feature_table()) {
     if (std::ranges::any_of(flags_of(row), [&](const Flag& own) {

@@ -2,7 +2,6 @@
 
 #include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "plan/feature_table.h"
@@ -22,13 +21,7 @@ struct ShaderFact {
 std::vector<ShaderFact> shader_facts();
 std::vector<std::string> shader_extensions();
 
-// The name of its member, as "shaderInt64".
-std::string_view name_of(const Fact& fact);
-bool are_same(const Fact& a, const Fact& b);
-
-// Primary, secondary and optional.
-std::vector<Flag> flags_of(const FeatureRow& row);
-// The feature that has this among those flags.
+// The feature whose row has this among its flags.
 std::optional<Feature> feature_reported_by(const Flag& flag);
 
 // Those that no row of the feature table reports.

@@ -10,6 +10,11 @@ namespace {
 
 using Kind = ShaderFact::Kind;
 
+const char* general_cause(bool driver_has_it) {
+  return driver_has_it ? "it cannot go with what is emulated"
+                       : "the driver lacks it, and it is not emulated";
+}
+
 // The plan's own words, if it has any, on why the flag is not presented.
 std::string cause_of(const Flag& flag, const Plan& plan) {
   if (const std::optional<Feature> feature = feature_reported_by(flag)) {
@@ -18,8 +23,7 @@ std::string cause_of(const Flag& flag, const Plan& plan) {
       return status->reason;
     }
   }
-  return plan.driver.has(flag) ? "it cannot go with what is emulated"
-                               : "the driver lacks it, and it is not emulated";
+  return general_cause(plan.driver.has(flag));
 }
 
 // Drivers report float controls even for the types that they do not have.
@@ -62,9 +66,8 @@ std::vector<Unmatched> find_unmatched(const Plan& plan, const DeviceDescription&
   }
   for (const Extension& extension : wanted.extensions()) {
     if (!plan.presented.has_extension(extension.name)) {
-      unmatched.push_back({extension.name, plan.driver.has_extension(extension.name)
-                                               ? "it cannot go with what is emulated"
-                                               : "the driver lacks it, and it is not emulated"});
+      unmatched.push_back(
+          {extension.name, general_cause(plan.driver.has_extension(extension.name))});
     }
   }
   return unmatched;

@@ -5,6 +5,7 @@
 #include <charconv>
 #include <optional>
 
+#include "plan/stages.h"
 #include "plan/text.h"
 
 namespace downshift::plan {
@@ -36,8 +37,6 @@ constexpr auto stage_names = std::to_array<std::string_view>({"vertex",
 constexpr auto operation_names = std::to_array<std::string_view>(
     {"basic", "vote", "arithmetic", "ballot", "shuffle", "shuffle_relative", "clustered", "quad",
      "partitioned", "rotate", "rotate_clustered"});
-
-constexpr uint32_t all_standard_stages = (VK_SHADER_STAGE_CALLABLE_BIT_KHR << 1) - 1;
 
 std::span<const std::string_view> names_for(Kind kind) {
   return kind == Kind::stages ? std::span<const std::string_view>(stage_names) : operation_names;
@@ -107,13 +106,12 @@ uint32_t read_flags(const Json& json, Kind kind, std::set<std::string>& warnings
     if (!stem.empty() && known != names.end()) {
       flags |= 1u << (known - names.begin());
     } else if (kind == Kind::stages && (stem == "all" || stem == "all_graphics")) {
-      groups.insert(stem == "all" ? all_standard_stages : uint32_t{VK_SHADER_STAGE_ALL_GRAPHICS});
+      groups.insert(stem == "all" ? standard_stages : uint32_t{VK_SHADER_STAGE_ALL_GRAPHICS});
     } else {
       warnings.insert(flag.place() + ": unknown flag " + flag.text() + " is ignored");
     }
   }
-  // Dumps name a group as soon as they have one stage of it, so it counts only where they have
-  // none.
+  // Dumps name a group as soon as they have one stage of it, so it counts only by itself.
   for (const uint32_t group : groups) {
     flags |= (flags & group) == 0 ? group : 0;
   }

@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <iterator>
+
 #include "plan/report/records.h"
 #include "plan/stages.h"
 
@@ -13,11 +16,8 @@ std::string api_version_of(const DeviceDescription& device) {
 
 std::vector<std::string> subgroup_stages_of(const DeviceDescription& device) {
   std::vector<std::string> stages;
-  for (uint32_t bit = 1; bit <= VK_SHADER_STAGE_CALLABLE_BIT_KHR; bit <<= 1) {
-    if (device.has({facts::subgroup_stages, bit})) {
-      stages.push_back(stage_name(model_of(static_cast<VkShaderStageFlagBits>(bit))));
-    }
-  }
+  std::ranges::transform(models_of(device.get(facts::subgroup_stages)), std::back_inserter(stages),
+                         stage_name);
   return stages;
 }
 

@@ -167,6 +167,22 @@ TEST(CreateDevice, RefusesWhatIsHidden) {
             VK_ERROR_EXTENSION_NOT_PRESENT);
 }
 
+TEST(CreateDevice, EnablesLinearDerivativesWhereTheyStandInForQuads) {
+  using Derivatives = VkPhysicalDeviceComputeShaderDerivativesFeaturesKHR;
+  std::vector<VkBool32> linear;
+  Driver driver = complete_driver();
+  driver.extensions.emplace_back(VK_KHR_COMPUTE_SHADER_DERIVATIVES_EXTENSION_NAME);
+  driver.on_create_device = [&](const VkDeviceCreateInfo& info) {
+    linear.push_back(find_in_chain<Derivatives>(info.pNext)->computeDerivativeGroupLinear);
+  };
+  for (const VkBool32 quads : {VK_FALSE, VK_TRUE}) {
+    auto features = make<Derivatives>();
+    features.computeDerivativeGroupQuads = quads;
+    Session(driver, {{"passes", "quad_local_ids"}}).create_device({.pNext = &features});
+  }
+  EXPECT_THAT(linear, ElementsAre(VK_FALSE, VK_TRUE));
+}
+
 TEST(CreateDevice, KeepsTheDeviceIndexOfAGroup) {
   Driver driver;
   Session session(driver, {{"passes", "device_index_zero"}});
