@@ -146,7 +146,9 @@ void Batch::report() const {
 Words check_in_compute(const Gpu& gpu, const Cases& cases, const ComputeForm& form) {
   constexpr uint32_t workgroups = 8;
   constexpr uint32_t subgroups_each = 3;
-  const uint32_t lanes = gpu.lanes();
+  // A Vulkan 1.0 application cannot ask for the size.
+  const bool can_ask = gpu.presented().api_version >= VK_API_VERSION_1_1;
+  const uint32_t lanes = can_ask ? gpu.lanes() : current_driver().lanes;
   const bool is_full =
       (form.stage.flags & VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT) != 0;
   const uint32_t last_lanes = is_full ? lanes : lanes / 2 + 1;
