@@ -61,8 +61,8 @@ void direct_draws(benchmark::State& state, const char* driver, uint32_t step) {
   const auto ns_per_draw = [&](const char* side) {
     return 1e6 * state.counters[side].value / static_cast<double>(state.iterations()) / draws;
   };
-  state.counters["added_ns"] = ns_per_draw("subject_ms") - ns_per_draw("baseline_ms");
-  state.counters["target"] = 1 + target_ns / ns_per_draw("baseline_ms");
+  state.counters["added_ns"] = ns_per_draw("subject") - ns_per_draw("baseline");
+  state.counters["target"] = 1 + target_ns / ns_per_draw("baseline");
 }
 
 BENCHMARK_CAPTURE(direct_draws, swiftshader_new_bases, "swiftshader", 1);

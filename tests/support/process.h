@@ -10,6 +10,7 @@ struct Finished {
   int status = 0;  // As a shell reports it: 128 + n after signal n.
   std::string out;
   std::string err;
+  double cpu_seconds = 0;
 };
 
 using Variables = std::map<std::string, std::string>;
