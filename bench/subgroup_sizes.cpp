@@ -88,6 +88,7 @@ void add(const std::string& name, void (*measure)(benchmark::State&, const Kerne
       ->UseRealTime();
 }
 
+// NOLINTNEXTLINE(bugprone-throwing-static-initialization): as in the library's own macros.
 const bool are_registered = [] {
   constexpr uint32_t blocks_in_100_kb = 210;
   for (const char* driver : {"swiftshader", "lavapipe8"}) {

@@ -4,6 +4,7 @@
 #include "passes/ir/error.h"
 #include "passes/resize/coarsen/flatten.h"
 #include "passes/resize/coarsen/outline.h"
+#include "passes/resize/coarsen/reuse.h"
 #include "passes/resize/coarsen/schedule.h"
 #include "passes/resize/coarsen/variables.h"
 
@@ -83,6 +84,7 @@ ir::Change coarsen(Module& module, const Shape& shape) {
   privates.insert(privates.end(), large.begin(), large.end());
   replicate(module, privates, slots);
   schedule(entry, pieces, slots);
+  reuse_variables(entry, pieces);
 
   set_workgroup_size(module, entry_point, {shape.real_invocations(), 1, 1});
   return ir::Change::changed;

@@ -37,7 +37,7 @@ class Splitter {
     if (subgroup::is_arithmetic(meeting_)) {
       return split_arithmetic();
     }
-    if (meeting_.is(Op::OpGroupNonUniformBroadcast, Op::OpGroupNonUniformShuffle)) {
+    if (meeting_.is(Op::OpGroupNonUniformShuffle)) {
       if (const std::optional<uint64_t> lane = known_integer(arrive_.module(), meeting_.id(2))) {
         return split_broadcast(static_cast<uint32_t>(*lane % shape_.subgroup_size()));
       }
@@ -220,9 +220,15 @@ class Splitter {
 
 }  // namespace
 
-// A reduction is the cheapest meeting, so all that can become one does.
+// A move from a known lane is the cheapest meeting and a reduction the next, so all that can become
+// one of those does.
 void simplify_for_widening(Module& module, uint32_t size) {
   const subgroup::Device device = {.native = {Feature::subgroup_arithmetic}, .sizes = {size, size}};
+  for_each_instruction(module, [&](Instruction& move) {
+    if (move.is(Op::OpGroupNonUniformBroadcast) && known_integer(module, move.id(2))) {
+      move.opcode = Op::OpGroupNonUniformShuffle;
+    }
+  });
   subgroup::lower_votes(module, device);
   subgroup::elect_to_ballot(module, device.sizes);
   subgroup::lower_broadcasts(module, device);

@@ -103,6 +103,27 @@ void main() { for (;;) { ${exits} words[0] = subgroupAdd(1u); ${uses} } })",
   EXPECT_LT(lowered_size(200), 2 * lowered_size(100));
 }
 
+TEST(Coarsening, NeedsNoMorePrivateMemoryForALongerShader) {
+  const auto arrays = [](uint32_t steps) {
+    std::string source = subgroup_glsl_header + std::string(R"(
+layout(binding = 0) buffer Words { uint words[]; };
+void main() {)");
+    for (uint32_t step = 0; step < steps; ++step) {
+      source += "words[1] = words[0] + subgroupShuffleXor(words[2], 64);";
+    }
+    const Words code = runtime::compile_glsl(VK_SHADER_STAGE_COMPUTE_BIT, source + "}");
+    const std::string text = ir::disassemble(lower_for(code, {}, 128).words);
+    size_t count = 0;
+    for (size_t at = 0;
+         (at = text.find("OpVariable %_ptr_Private__arr", at + 1)) != std::string::npos;) {
+      ++count;
+    }
+    return count;
+  };
+  EXPECT_GT(arrays(10), 0);
+  EXPECT_EQ(arrays(40), arrays(10));
+}
+
 TEST(Narrowing, MarksDescriptorIndicesOrSaysThatItCannot) {
   const Words code = runtime::compile_glsl(VK_SHADER_STAGE_COMPUTE_BIT, R"(#version 460
 #extension GL_KHR_shader_subgroup_basic : require
