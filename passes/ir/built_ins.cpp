@@ -15,7 +15,7 @@ using spv::ExecutionModel;
 using spv::Op;
 
 bool is_input_variable(const Instruction* global) {
-  return global && global->is(Op::OpVariable) &&
+  return global != nullptr && global->is(Op::OpVariable) &&
          global->literal<spv::StorageClass>(0) == spv::StorageClass::Input;
 }
 

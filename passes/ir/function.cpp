@@ -70,7 +70,7 @@ void Block::move_to(Function& function) {
 }
 
 bool Block::is_loop_header() const {
-  return merge() && merge()->is(Op::OpLoopMerge);
+  return merge() != nullptr && merge()->is(Op::OpLoopMerge);
 }
 
 Block& Block::leave_loop_header() {

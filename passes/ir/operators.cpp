@@ -35,7 +35,7 @@ struct Opcodes {
 std::pair<Value, Value> unify(const Term& a, const Term& b) {
   const Value& first = a.value() ? *a.value() : *b.value();
   Type type = first.type();
-  if (b.value() && b.value()->type().is_vector() && !type.is_vector()) {
+  if (b.value() != nullptr && b.value()->type().is_vector() && !type.is_vector()) {
     type = type.vector(b.value()->type().components());
   }
   return {a.like(first.builder(), type), b.like(first.builder(), type)};
@@ -168,8 +168,10 @@ Value operator!(Value a) {
 
 Value select(Value condition, const Term& if_true, const Term& if_false) {
   Builder& b = condition.builder();
-  const bool has_type = if_true.value() || if_false.value();
-  auto [yes, no] = unify(has_type ? if_true : if_true.like(b, b.uint()), if_false);
+  const bool has_type = if_true.value() != nullptr || if_false.value() != nullptr;
+  std::pair<Value, Value> sides = unify(has_type ? if_true : if_true.like(b, b.uint()), if_false);
+  Value& yes = sides.first;
+  Value& no = sides.second;
   if (condition.type().is_vector() && !yes.type().is_vector()) {
     yes = splat(yes, condition.type().components());
     no = splat(no, condition.type().components());

@@ -171,6 +171,7 @@ class Freezer {
   Id composite(Type type, const Element& make_element) {
     std::vector<Operand> elements;
     for (uint32_t index = 0; index < type.element_count(); ++index) {
+      // NOLINTNEXTLINE(performance-inefficient-vector-operation): the count may be any number.
       elements.emplace_back(make_element(index));
     }
     return add(Op::OpConstantComposite, type, elements);

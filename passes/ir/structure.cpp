@@ -196,7 +196,7 @@ class Checker {
 
   static bool may_refer_ahead(const Instruction& user, const Instruction& used) {
     if (user.is(Op::OpPhi)) {
-      return used.block() && &used.block()->function() == &user.block()->function();
+      return used.block() != nullptr && &used.block()->function() == &user.block()->function();
     }
     return used.is(Op::OpFunction) || user.is(Op::OpExtInstWithForwardRefsKHR);
   }
@@ -241,8 +241,8 @@ class Checker {
     const Instruction& function = module_.function(entry_point.function).declaration();
     for (const Id id : entry_point.interface) {
       const Instruction& variable = module_.definition(id);
-      require(variable.is(Op::OpVariable, Op::OpUntypedVariableKHR) && !variable.block(), variable,
-              "is in an entry point's interface, but is not a global variable");
+      require(variable.is(Op::OpVariable, Op::OpUntypedVariableKHR) && variable.block() == nullptr,
+              variable, "is in an entry point's interface, but is not a global variable");
     }
     for (const ExecutionMode& mode : entry_point.modes) {
       for (const Operand operand : mode.operands) {

@@ -87,7 +87,8 @@ std::optional<WorkgroupSize> known_workgroup_size(Module& module, EntryPoint& en
 }
 
 bool has_literal_workgroup_size(Module& module, EntryPoint& entry_point) {
-  return !overriding_constant(module) && !entry_point.find_mode(spv::ExecutionMode::LocalSizeId);
+  return !overriding_constant(module) &&
+         entry_point.find_mode(spv::ExecutionMode::LocalSizeId) == nullptr;
 }
 
 void set_workgroup_size(Module& module, EntryPoint& entry_point, WorkgroupSize size) {

@@ -138,8 +138,8 @@ class Cutter {
       const size_t taken = end;
       const Node& node = nodes_[taken];
       const Instruction* merge = node.holds_meeting ? nullptr : node.block->merge();
-      const Instruction& branch = node.block->terminator();
-      const Id next = merge ? merge->id(0) : (branch.is(Op::OpBranch) ? branch.id(0) : Id::none);
+      const Instruction& way_on = merge ? *merge : node.block->terminator();
+      const Id next = merge != nullptr || way_on.is(Op::OpBranch) ? way_on.id(0) : Id::none;
       for (const size_t stop = end + (merge ? node.extent : 1); end < stop; ++end) {
         piece.blocks.push_back(nodes_[end].block);
         pieces_.by_block[nodes_[end].block] = pieces_.list.size() - 1;

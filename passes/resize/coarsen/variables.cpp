@@ -110,22 +110,23 @@ class Distributor {
 
     for (Id variable : touched) {
       Use& use = uses_.at(variable).back();
-      use.always_overwrites =
-          use.overwritten_in && std::ranges::all_of(returns_[piece], [&](const Instruction* exit) {
-            return cfg.dominates(*use.overwritten_in, *exit->block());
-          });
+      use.always_overwrites = use.overwritten_in != nullptr &&
+                              std::ranges::all_of(returns_[piece], [&](const Instruction* exit) {
+                                return cfg.dominates(*use.overwritten_in, *exit->block());
+                              });
     }
   }
 
   static void note(Use& use, const Instruction& access, Id variable, const ir::Cfg& cfg) {
     const Block& block = *access.block();
     use.writes |= !access.is(Op::OpLoad);
+    if (use.overwritten_in != nullptr && cfg.dominates(*use.overwritten_in, block)) {
+      return;
+    }
     if (access.is(Op::OpStore) && access.id(0) == variable) {
-      const bool is_covered = use.overwritten_in && cfg.dominates(*use.overwritten_in, block);
-      use.overwritten_in = is_covered ? use.overwritten_in : &block;
+      use.overwritten_in = &block;
     } else {
-      // Anything else, a partial store included, keeps some of what was there.
-      use.reads_old_value |= !use.overwritten_in || !cfg.dominates(*use.overwritten_in, block);
+      use.reads_old_value = true;  // A partial store, too, keeps some of what was there.
     }
   }
 
