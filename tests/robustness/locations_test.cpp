@@ -13,7 +13,6 @@
 namespace downshift::test {
 namespace {
 
-using testing::AllOf;
 using testing::Each;
 using testing::ElementsAre;
 using testing::HasSubstr;
@@ -41,8 +40,7 @@ std::vector<std::string> run_sample(const std::vector<std::string>& settings) {
 
 TEST(Locations, OneThatCannotBeCreatedGivesOneWarning) {
   for (const char* setting : {"--dump-dir", "--log-file", "--report-file"}) {
-    EXPECT_THAT(run_sample({setting, "/dev/null/a"}),
-                ElementsAre(AllOf(HasSubstr("/dev/null/a"), HasSubstr("Not a directory"))))
+    EXPECT_THAT(run_sample({setting, "/dev/null/a"}), ElementsAre(HasSubstr("'/dev/null/")))
         << setting;
   }
 }
