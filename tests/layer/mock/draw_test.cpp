@@ -53,7 +53,7 @@ Beneath beneath;
 
 template <typename Result, typename... Arguments>
 Result accept(Arguments... /*arguments*/) {
-  return Result{};
+  return Result();
 }
 
 template <typename Info, typename Handle>
