@@ -133,7 +133,7 @@ std::string_view name_of(LogLevel level) {
 
 bool SettingRow::is_path(std::string_view value) const {
   return type == SettingType::file || type == SettingType::folder ||
-         (type == SettingType::profile && !find_preset(value));
+         (type == SettingType::profile && find_preset(value) == nullptr);
 }
 
 std::vector<std::string_view> SettingRow::choice_names() const {

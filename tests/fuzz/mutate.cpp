@@ -84,7 +84,7 @@ void change_instruction(Code& code, Random& random) {
 
 std::vector<uint32_t> words_in(std::string_view bytes) {
   std::vector<uint32_t> words(bytes.size() / sizeof(uint32_t));
-  std::copy_n(bytes.data(), words.size() * sizeof(uint32_t), reinterpret_cast<char*>(words.data()));
+  bytes.copy(reinterpret_cast<char*>(words.data()), words.size() * sizeof(uint32_t));
   return words;
 }
 

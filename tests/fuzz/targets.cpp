@@ -102,7 +102,7 @@ void try_module(std::string_view bytes) {
   const Variant& variant = variant_for(words.size() > generator_word ? words[generator_word] : 0);
   const passes::Outcome outcome = lower_as_the_layer_does(words, variant);
   const auto* lowered = std::get_if<passes::Lowered>(&outcome);
-  if (!lowered || ir::find_invalidity(words)) {
+  if (lowered == nullptr || ir::find_invalidity(words)) {
     return;
   }
   if (const auto fault = ir::find_invalidity(lowered->words)) {

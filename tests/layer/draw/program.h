@@ -59,7 +59,7 @@ struct Sighting {
   auto operator<=>(const Sighting&) const = default;
 };
 
-std::ostream& operator<<(std::ostream& out, const Sighting& sighting);
+std::ostream& operator<<(std::ostream& out, const Sighting& seen);
 
 // Fills all the space that Vulkan promises, so that none is left for the layer.
 using PushConstants = std::array<uint32_t, 32>;

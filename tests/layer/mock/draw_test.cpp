@@ -215,7 +215,7 @@ TEST_F(DrawParameters, HookCommandsOnlyWhereTheyAreBothEmulatedAndEnabled) {
     Session other(driver, settings);
     EXPECT_EQ(other.create_device(info), VK_SUCCESS);
     return std::ranges::any_of(driver.more_commands, [&](const auto& command) {
-      return other.device_command(command.first.data()) != command.second;
+      return other.device_command(std::string(command.first).c_str()) != command.second;
     });
   };
   const Settings emulated = {{"force_lower", "draw_parameters"}};

@@ -311,7 +311,7 @@ PFN_vkVoidFunction get_instance_proc_addr(VkInstance /*instance*/, const char* n
 }
 
 PFN_vkVoidFunction get_device_proc_addr(VkDevice device, const char* name) {
-  const bool is_added = device && driver_of(device).more_commands.contains(name);
+  const bool is_added = device != nullptr && driver_of(device).more_commands.contains(name);
   return is_added ? driver_of(device).more_commands.at(name) : find_command(name);
 }
 

@@ -14,7 +14,7 @@ thread_local MemoryShortage* shortage = nullptr;
 
 void* allocate(size_t size, size_t alignment) {
   void* block = nullptr;
-  if ((shortage && shortage->refuses_next()) ||
+  if ((shortage != nullptr && shortage->refuses_next()) ||
       posix_memalign(&block, std::max(alignment, sizeof(void*)), size) != 0) {
     throw std::bad_alloc();
   }

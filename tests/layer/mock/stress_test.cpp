@@ -78,7 +78,7 @@ class Stress : public testing::Test {
 
 TEST_F(Stress, ModulesAndPipelinesLeakNothing) {
   Session session(driver, settings);
-  expect_no_leak(1000 * effort() / shaders.size() + 1, [&] { use_each(session); });
+  expect_no_leak(size_t{1000} * effort() / shaders.size() + 1, [&] { use_each(session); });
 }
 
 TEST_F(Stress, InstancesAndDevicesLeakNothing) {
