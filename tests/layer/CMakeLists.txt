@@ -19,3 +19,6 @@ downshift_add_test(layer_mock SOURCES ${sources} LIBRARIES downshift_plan ${CMAK
 add_dependencies(layer_mock_test downshift_layer)
 target_compile_definitions(layer_mock_test
   PRIVATE DOWNSHIFT_LAYER_LIBRARY="$<TARGET_FILE:downshift_layer>")
+if(DOWNSHIFT_SANITIZE STREQUAL thread)  # Clang's runtime has an operator new of its own.
+  target_link_options(layer_mock_test PRIVATE LINKER:--allow-multiple-definition)
+endif()

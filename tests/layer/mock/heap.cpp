@@ -50,12 +50,17 @@ bool MemoryShortage::refuses_next() {
 
 namespace heap = downshift::test::mock;
 
-// The library builds the array and nothrow forms on these.
 void* operator new(size_t size) {
   return heap::allocate(size, __STDCPP_DEFAULT_NEW_ALIGNMENT__);
 }
 void* operator new(size_t size, std::align_val_t alignment) {
   return heap::allocate(size, static_cast<size_t>(alignment));
+}
+// AddressSanitizer has its own of this form, whose blocks would come to the plain delete below.
+void* operator new(size_t size, const std::nothrow_t& /*tag*/) noexcept try {
+  return operator new(size);
+} catch (const std::bad_alloc&) {
+  return nullptr;
 }
 void operator delete(void* block) noexcept {
   heap::release(block);
