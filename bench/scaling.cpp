@@ -166,6 +166,7 @@ bool register_all() {
   return true;
 }
 
+// NOLINTNEXTLINE(bugprone-throwing-static-initialization): as in the library's own macros.
 const bool is_registered = register_all();
 
 }  // namespace
