@@ -96,7 +96,9 @@ TEST(Layer, TellsTheMessengerWhyAShaderFailed) {
   runtime::Shader shader = pair_sum_shader();
   shader.code.pop_back();
   EXPECT_THROW(gpu.compute(shader, input(), 4), runtime::VulkanError);
-  EXPECT_THAT(gpu.take_messages(), ElementsAre(testing::ContainsRegex("shader [0-9a-f]{16}: ")));
+  EXPECT_THAT(gpu.take_messages(),
+              ElementsAre(testing::ContainsRegex(
+                  "shader [0-9a-f]{16}, entry point 'main': not valid SPIR-V")));
 }
 
 TEST(Layer, FailsInstanceCreationForAnInvalidSetting) {

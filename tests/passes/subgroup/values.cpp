@@ -33,7 +33,9 @@ double draw_real(Operands operands, Type type, uint32_t lane, Random& random) {
   const double sign = random.one_in(2) ? -1 : 1;
   if (operands == Operands::factors) {
     constexpr std::array magnitudes = {2.0, 0.5, 1.5, 1.0};
-    return sign * magnitudes[lane % magnitudes.size()];
+    // More of them would no longer multiply exactly as halves.
+    const bool has_magnitude = lane < 16 || lane % 32 == 28;
+    return has_magnitude ? sign * magnitudes[lane % magnitudes.size()] : sign;
   }
   if (operands == Operands::with_nans && random.one_in(4)) {
     return std::nan("");
