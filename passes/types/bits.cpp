@@ -76,7 +76,7 @@ std::vector<Value> regroup(Values pieces, uint32_t from_width, uint32_t to_width
     if (from_width > to_width) {
       for (uint32_t shift = 0; shift < from_width; shift += to_width) {
         const Value part = shift == 0 ? piece : piece >> shift;
-        regrouped.push_back(shift + to_width == from_width ? part : part & ((1U << to_width) - 1));
+        regrouped.push_back(shift + to_width == from_width ? part : part & low_mask(to_width));
       }
     } else if (position == 0) {
       regrouped.push_back(piece);

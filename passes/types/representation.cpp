@@ -56,7 +56,7 @@ Id held_constant(Module& module, const Instruction& constant) {
                                          ir::constant_bits(held.scalar(), constant.literal(1))});
   }
   return ir::constant_bits(
-      held, type.is_float() ? float_bits_of_half(low) : low & ((1U << type.width()) - 1));
+      held, type.is_float() ? float_bits_of_half(low) : low & low_mask(type.width()));
 }
 
 Value unwrap(Value emulated) {

@@ -35,6 +35,11 @@ std::vector<Value> arguments_of(Builder& b, const Instruction& instruction);
 Value half_from_bits(Value bits);
 Value half_to_bits(Value half_as_float);
 
+// The bits of a word that a number of this width fills. A damaged module can lead to any width.
+constexpr uint32_t low_mask(uint32_t width) {
+  return width >= 32 ? ~0U : (1U << width) - 1;
+}
+
 // Refuses an instruction that has no lowering.
 [[noreturn]] void throw_unsupported(const Instruction& instruction, Feature feature);
 

@@ -63,7 +63,7 @@ Value narrow_integer_arithmetic(Value value, const Instruction& instruction) {
   const uint32_t width = value.type().width();
   const Value word = unwrap(value);
   if (!instruction.is(Op::OpGroupNonUniformSMin, Op::OpGroupNonUniformSMax)) {
-    return wrap(repeat_on(word, instruction) & ((1U << width) - 1), value.type());
+    return wrap(repeat_on(word, instruction) & low_mask(width), value.type());
   }
   // At the top of a word it has its own sign, and the word's identity has its identity there.
   return wrap(repeat_on(word << (32 - width), instruction) >> (32 - width), value.type());

@@ -12,7 +12,7 @@ Value from_word(Value word, Type to, Signedness signedness, const Emulation& emu
     return resize(word, to, signedness);
   }
   if (to.width() < 32) {
-    return wrap(word & ((1U << to.width()) - 1), to);
+    return wrap(word & low_mask(to.width()), to);
   }
   return per_component(to, {word}, [&](Values low) {
     const Value high =

@@ -74,7 +74,7 @@ Change lower_narrow_integers(Module& module, const Emulation& emulation) {
       return b.emit(instruction.opcode, type, words);
     }
     const Value result = b.emit(instruction.opcode, representation_of(type), words);
-    return wrap(recipe->sets_high_bits ? result & ((1U << type.width()) - 1) : result, type);
+    return wrap(recipe->sets_high_bits ? result & low_mask(narrow.width()) : result, type);
   });
 }
 

@@ -1,5 +1,6 @@
 #include "passes/ir/constants.h"
 #include "passes/types/integers/integers.h"
+#include "passes/types/representation.h"
 
 namespace downshift::passes::types {
 namespace {
@@ -63,7 +64,7 @@ void narrow_switch(Instruction& branch) {
       label = static_cast<uint32_t>(operands.size() / 2);
       word = select(selector == b.constant(selector.type(), wide), label, word);
     } else {
-      label &= (1U << width) - 1;
+      label &= low_mask(width);
     }
     operands.insert(operands.end(), {ir::Literal{label}, branch.id(i++)});
   }
