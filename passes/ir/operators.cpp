@@ -76,8 +76,10 @@ Value Term::like(Builder& builder, Type type) const {
     const double number = integer ? static_cast<double>(*integer) : std::get<double>(term_);
     return {builder, constant_float(type, number), type};
   }
-  const int64_t number = integer ? *integer : static_cast<int64_t>(std::get<double>(term_));
-  return builder.constant(type, static_cast<uint64_t>(number));
+  if (integer == nullptr) {
+    throw Error(to_string(type.definition()) + " is used where a float is needed");
+  }
+  return builder.constant(type, static_cast<uint64_t>(*integer));
 }
 
 Value operator+(const Term& a, const Term& b) {

@@ -24,7 +24,8 @@ add_custom_target(downshift_fuzz_seeds DEPENDS ${seeds})
 add_dependencies(downshift_fuzz_targets downshift_fuzz_seeds)
 
 downshift_add_test(fuzz SOURCES fuzz_test.cpp LIBRARIES downshift_fuzz_targets)
-target_compile_definitions(fuzz_test PRIVATE DOWNSHIFT_SEED_DIR="${seed_dir}")
+target_compile_definitions(fuzz_test PRIVATE
+  DOWNSHIFT_SEED_DIR="${seed_dir}" DOWNSHIFT_FINDINGS_DIR="${CMAKE_CURRENT_SOURCE_DIR}/findings")
 
 if(DOWNSHIFT_SANITIZE MATCHES fuzzer)
   foreach(target IN ITEMS module settings profile)

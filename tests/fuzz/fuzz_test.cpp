@@ -41,5 +41,12 @@ TEST(Fuzz, DamagedSeedsAreRefusedOrLowered) {
   });
 }
 
+// Damaged modules that only a sanitizer would catch going wrong, so `./dev sanitize` runs this too.
+TEST(Fuzz, FindingsAreRefusedOrLowered) {
+  for (const auto& file : std::filesystem::directory_iterator(DOWNSHIFT_FINDINGS_DIR)) {
+    EXPECT_NO_THROW(try_module(read_text(file))) << file;
+  }
+}
+
 }  // namespace
 }  // namespace downshift::test::fuzz
