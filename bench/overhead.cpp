@@ -120,11 +120,12 @@ void compare_threads(benchmark::State& state, int rounds, const std::function<vo
                            .target = 1 / 1.8});
 }
 
-void two_threads_wall_time(benchmark::State& state, const char* driver) {
+void two_threads_wall_time(benchmark::State& state, const char* driver,
+                           const std::vector<runtime::Layer>& layers) {
   test::select_driver(driver);
-  const Application layered(lowering_layer());
+  const Application application(layers);
   const runtime::Shader shader{reductions(4)};
-  compare_threads(state, 16, [&] { layered.make_pipeline(shader); });
+  compare_threads(state, 64, [&] { application.make_pipeline(shader); });
 }
 
 // Making a module is nearly all the layer's work, so a lock of its own would show here.
@@ -144,8 +145,11 @@ BENCHMARK_CAPTURE(added_to_instance_and_device, lavapipe, "lavapipe8")->UseRealT
 BENCHMARK(added_by_loading_the_layer)->UseRealTime();
 BENCHMARK_CAPTURE(lower_against_spirv_opt, 1000_reductions, 1000)->UseRealTime();
 BENCHMARK_CAPTURE(lower_against_spirv_opt, 10000_reductions, 10000)->UseRealTime();
-BENCHMARK_CAPTURE(two_threads_wall_time, swiftshader, "swiftshader")->UseRealTime();
-BENCHMARK_CAPTURE(two_threads_wall_time, lavapipe, "lavapipe8")->UseRealTime();
+BENCHMARK_CAPTURE(two_threads_wall_time, swiftshader, "swiftshader", lowering_layer())
+    ->UseRealTime();
+BENCHMARK_CAPTURE(two_threads_wall_time, bare_swiftshader, "swiftshader", {})->UseRealTime();
+BENCHMARK_CAPTURE(two_threads_wall_time, lavapipe, "lavapipe8", lowering_layer())->UseRealTime();
+BENCHMARK_CAPTURE(two_threads_wall_time, bare_lavapipe, "lavapipe8", {})->UseRealTime();
 BENCHMARK(two_threads_wall_time_of_modules)->UseRealTime();
 
 }  // namespace
