@@ -13,8 +13,6 @@ file(RELATIVE_PATH manifest_dir ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_BINDIR}
      ${PROJECT_BINARY_DIR}/${DOWNSHIFT_MANIFEST_DIR})
 set_property(SOURCE environment.cpp PROPERTY COMPILE_DEFINITIONS
   DOWNSHIFT_MANIFEST_DIR="${manifest_dir}" DOWNSHIFT_MANIFEST_NAME="${DOWNSHIFT_MANIFEST_NAME}")
-# The command spends its time in the passes, or waiting for other programs.
-target_compile_options(downshift PRIVATE -O0)
 downshift_precompile(downshift <vulkan/vulkan.h>)
 
 install(TARGETS downshift RUNTIME DESTINATION ${CMAKE_INSTALL_BINDIR})
