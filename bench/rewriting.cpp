@@ -3,7 +3,7 @@
 #include "passes/lower.h"
 #include "plan/plan.h"
 #include "plan/settings/sources.h"
-#include "plan/shader_summary.h"
+#include "rewriter/shader_summary.h"
 
 namespace downshift::bench {
 
@@ -23,7 +23,7 @@ passes::Options options_for(const Settings& settings) {
 size_t rewrite(const test::Words& shader, const passes::Options& options) {
   passes::Outcome outcome = passes::lower(shader, options);
   if (std::holds_alternative<passes::NeedsStage>(outcome)) {
-    const auto [model, name] = plan::summarize(shader).entry_points.at(0);
+    const auto [model, name] = rewriter::summarize(shader).entry_points.at(0);
     outcome = passes::lower(shader, options, {.model = model, .entry_point = name});
   }
   if (const auto* failure = std::get_if<passes::Failure>(&outcome)) {

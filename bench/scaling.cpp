@@ -2,12 +2,12 @@
 
 #include <malloc.h>
 
+#include "base/platform.h"
 #include "bench/compare.h"
 #include "bench/rewriting.h"
-#include "passes/ir/binary.h"
-#include "passes/ir/builder.h"
-#include "passes/ir/clone.h"
-#include "plan/platform.h"
+#include "passes/ir/binary/binary.h"
+#include "passes/ir/builder/builder.h"
+#include "passes/ir/transform/clone.h"
 #include "tests/support/files.h"
 
 namespace downshift::bench {
@@ -64,7 +64,7 @@ test::Words enlarge(const std::string& seed_name, Shape shape, size_t bytes) {
 }
 
 double status_in_bytes(const std::string& field) {
-  const std::string status = plan::read_file("/proc/self/status");
+  const std::string status = base::read_file("/proc/self/status");
   return 1024 * std::stod(status.substr(status.find(field) + field.size()));
 }
 

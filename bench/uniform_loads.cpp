@@ -1,7 +1,7 @@
 // What common_uniform_elim saves: loads, the bytes that they read, and the bytes of the shader.
 
 #include "bench/compare.h"
-#include "passes/ir/binary.h"
+#include "passes/ir/binary/binary.h"
 #include "passes/ir/type.h"
 #include "passes/lower.h"
 #include "samples/runtime/glsl.h"

@@ -4,7 +4,7 @@ find_package(CLI11 2.4 CONFIG REQUIRED)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(downshift ${sources})
 target_link_libraries(downshift
-  PRIVATE downshift_plan Vulkan::Vulkan CLI11::CLI11)
+  PRIVATE downshift_rewriter Vulkan::Vulkan CLI11::CLI11)
 set_target_properties(downshift PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_BINDIR})
 add_dependencies(downshift downshift_layer)

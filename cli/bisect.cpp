@@ -6,11 +6,11 @@
 #include <ranges>
 #include <set>
 
+#include "base/text.h"
 #include "cli/environment.h"
 #include "cli/minimize.h"
 #include "cli/trials.h"
 #include "cli/wording.h"
-#include "plan/text.h"
 
 namespace downshift::cli {
 namespace {
@@ -41,11 +41,12 @@ std::vector<Rewrite> rewrites_in(const plan::Settings& settings) {
 }
 
 // The shaders that the settings can have affected, in the order that the program created them.
-Suspects suspects_in(const plan::Report& report) {
+Suspects suspects_in(const rewriter::Report& report) {
   Suspects hashes;
   std::set<std::string> seen;
-  for (const plan::ShaderRecord& shader : report.shaders) {
-    const bool is_affected = shader.outcome != plan::ShaderFate::unchanged || shader.uses_subgroups;
+  for (const rewriter::ShaderRecord& shader : report.shaders) {
+    const bool is_affected =
+        shader.outcome != rewriter::ShaderFate::unchanged || shader.uses_subgroups;
     if (shader.selected && is_affected && seen.insert(shader.hash).second) {
       hashes.push_back(shader.hash);
     }
@@ -54,13 +55,13 @@ Suspects suspects_in(const plan::Report& report) {
 }
 
 plan::Source only(const plan::Source& options, const Suspects& shaders) {
-  return with(options, "only_shaders", shaders.empty() ? no_shader : plan::join(shaders, ","));
+  return with(options, "only_shaders", shaders.empty() ? no_shader : base::join(shaders, ","));
 }
 
 class Bisection {
  public:
   Bisection(const plan::Source& options, const Experiment& experiment)
-      : settings_(settings_of_layer(options, plan::read_environment()).settings),
+      : settings_(settings_of_layer(options, base::read_environment()).settings),
         rewrites_(rewrites_in(settings_)),
         runner_(experiment),
         options_(options) {}
@@ -94,7 +95,7 @@ class Bisection {
       }
     }
     for (const auto& [setting, list] : lists) {
-      options = with(options, setting, list.empty() ? empty_list : plan::join(list, ","));
+      options = with(options, setting, list.empty() ? empty_list : base::join(list, ","));
     }
     return options;
   }
@@ -157,7 +158,7 @@ class Bisection {
   Suspects guilty_rewrites(const Suspects& shaders) {
     const auto is_enough = [&](const Suspects& kept) {
       const plan::Source options = keeping(options_, kept);
-      const std::string label = kept.empty() ? "the size alone" : plan::join(kept, ",");
+      const std::string label = kept.empty() ? "the size alone" : base::join(kept, ",");
       // Each choice of features presents another device, which may need a reference of its own.
       const Trial reference =
           reacts_to_device_ ? runner_.run(label + ", no shader", only(options, {})) : reference_;
@@ -175,7 +176,7 @@ class Bisection {
     Suspects skipped = shaders;
     skipped.insert(skipped.end(), settings_.skip_shaders.begin(), settings_.skip_shaders.end());
     const Trial rest =
-        runner_.run("all the others", with(options_, "skip_shaders", plan::join(skipped, ",")));
+        runner_.run("all the others", with(options_, "skip_shaders", base::join(skipped, ",")));
 
     std::cout << "\nThe outcome changes with "
               << (shaders.size() == 1 ? "this shader" : "these shaders together") << ":\n";
@@ -186,7 +187,7 @@ class Bisection {
     if (varies_size_) {
       causes.emplace_back("the subgroup size");
     }
-    std::cout << "The cause is " << plan::join(causes, " together with ") << ":\n"
+    std::cout << "The cause is " << base::join(causes, " together with ") << ":\n"
               << difference_between(reference_, least) << "\nTo reproduce it:\n  "
               << runner_.run_command(least.options) << '\n'
               << (rest.agrees_with(reference_)
@@ -202,17 +203,17 @@ class Bisection {
     }
   }
 
-  static void print_shader(const std::string& hash, const plan::Report& report) {
+  static void print_shader(const std::string& hash, const rewriter::Report& report) {
     // The last, since a deferred shader is recorded again with its stage.
     const auto records = report.shaders | std::views::reverse;
-    const auto shader = std::ranges::find(records, hash, &plan::ShaderRecord::hash);
+    const auto shader = std::ranges::find(records, hash, &rewriter::ShaderRecord::hash);
     if (shader == records.end()) {
       std::cout << "  " << hash << '\n';
       return;
     }
     std::cout << as_table({{hash, title_of(*shader)}});
     if (!shader->passes.empty()) {
-      std::cout << "  rewritten by " << plan::join(shader->passes, ", ") << '\n';
+      std::cout << "  rewritten by " << base::join(shader->passes, ", ") << '\n';
     } else if (!shader->error.empty()) {
       std::cout << "  refused: " << printable(shader->error) << '\n';
     }

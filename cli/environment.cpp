@@ -4,22 +4,22 @@
 #include <array>
 #include <stdexcept>
 
-#include "plan/text.h"
+#include "base/text.h"
 
 namespace downshift::cli {
 namespace {
 
 std::string find_manifest_folder() {
   std::string folder =
-      plan::absolute_path(plan::folder_of_executable() + "/" DOWNSHIFT_MANIFEST_DIR);
+      base::absolute_path(base::folder_of_executable() + "/" DOWNSHIFT_MANIFEST_DIR);
   const std::string manifest = folder + "/" DOWNSHIFT_MANIFEST_NAME;
-  if (!plan::path_exists(manifest)) {
+  if (!base::path_exists(manifest)) {
     throw std::runtime_error("the layer is not installed beside this command: " + manifest +
                              " does not exist");
   }
-  if (folder.find(plan::path_list_separator) != std::string::npos) {
+  if (folder.find(base::path_list_separator) != std::string::npos) {
     throw std::runtime_error("the Vulkan loader cannot search " + folder + ", because of the '" +
-                             std::string(plan::path_list_separator) + "' in its name");
+                             std::string(base::path_list_separator) + "' in its name");
   }
   return folder;
 }
@@ -27,22 +27,22 @@ std::string find_manifest_folder() {
 }  // namespace
 
 plan::Resolved settings_of_layer(const plan::Source& options,
-                                 const plan::Environment& environment) {
+                                 const base::Environment& environment) {
   return plan::resolve(
       std::array{options, plan::from_environment(environment), plan::from_file(environment)});
 }
 
-std::vector<std::string_view> entries_of(const plan::Environment& environment,
+std::vector<std::string_view> entries_of(const base::Environment& environment,
                                          const std::string& variable) {
   if (!environment.contains(variable)) {
     return {};
   }
-  return plan::split(environment.at(variable), plan::path_list_separator);
+  return base::split(environment.at(variable), base::path_list_separator);
 }
 
-plan::Environment variables_for_layer(const plan::Source& options,
-                                      const plan::Environment& environment) {
-  plan::Environment variables;
+base::Environment variables_for_layer(const plan::Source& options,
+                                      const base::Environment& environment) {
+  base::Environment variables;
 
   // Where VK_LAYER_PATH is set, the loader looks nowhere else.
   const std::string search_path =
@@ -51,21 +51,21 @@ plan::Environment variables_for_layer(const plan::Source& options,
   std::vector<std::string_view> folders = entries_of(environment, search_path);
   std::erase(folders, folder);
   folders.insert(folders.begin(), folder);
-  variables[search_path] = plan::join(folders, plan::path_list_separator);
+  variables[search_path] = base::join(folders, base::path_list_separator);
 
   // Last is nearest the driver, so the user's layers see the device that the program sees.
   std::vector<std::string_view> layers = entries_of(environment, "VK_INSTANCE_LAYERS");
   if (std::ranges::count(layers, plan::layer_name) == 0) {
     layers.push_back(plan::layer_name);
   }
-  variables["VK_INSTANCE_LAYERS"] = plan::join(layers, plan::path_list_separator);
+  variables["VK_INSTANCE_LAYERS"] = base::join(layers, base::path_list_separator);
 
   const std::vector<plan::SettingRow> table = plan::settings_table();
   for (const auto& [name, value, origin] : options.assignments) {
     // The program may change its working folder before it starts Vulkan.
     const bool is_path =
         !value.empty() && std::ranges::find(table, name, &plan::SettingRow::name)->is_path(value);
-    variables[plan::environment_variable_for(name)] = is_path ? plan::anchored_path(value) : value;
+    variables[plan::environment_variable_for(name)] = is_path ? base::anchored_path(value) : value;
   }
   return variables;
 }

@@ -10,14 +10,14 @@
 namespace downshift::cli {
 
 // The settings that the layer would have, with the command line's above them all.
-plan::Resolved settings_of_layer(const plan::Source& options, const plan::Environment& environment);
+plan::Resolved settings_of_layer(const plan::Source& options, const base::Environment& environment);
 
 // For variables that hold a list of paths or layers.
-std::vector<std::string_view> entries_of(const plan::Environment& environment,
+std::vector<std::string_view> entries_of(const base::Environment& environment,
                                          const std::string& variable);
 
 // The variables to set so that a program gets the layer, with these options.
-plan::Environment variables_for_layer(const plan::Source& options,
-                                      const plan::Environment& environment);
+base::Environment variables_for_layer(const plan::Source& options,
+                                      const base::Environment& environment);
 
 }  // namespace downshift::cli

@@ -6,12 +6,12 @@
 #include <memory>
 #include <stdexcept>
 
+#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/environment.h"
-#include "plan/log.h"
-#include "plan/probe.h"
-#include "plan/report/records.h"
-#include "plan/text.h"
+#include "plan/device/probe.h"
+#include "rewriter/log.h"
+#include "rewriter/report/records.h"
 
 namespace downshift::cli {
 namespace {
@@ -26,14 +26,14 @@ void check(VkResult result, const std::string& action) {
 }
 
 // Through the layer, what it emulates would pass for the driver's own.
-void disable_layer(const plan::Environment& environment) {
+void disable_layer(const base::Environment& environment) {
   std::vector<std::string_view> layers = entries_of(environment, "VK_INSTANCE_LAYERS");
   std::erase(layers, plan::layer_name);
-  plan::set_environment_variable("VK_INSTANCE_LAYERS",
-                                 plan::join(layers, plan::path_list_separator));
+  base::set_environment_variable("VK_INSTANCE_LAYERS",
+                                 base::join(layers, base::path_list_separator));
 }
 
-std::vector<plan::DeviceRecord> plan_all_devices(const plan::Settings& settings) {
+std::vector<rewriter::DeviceRecord> plan_all_devices(const plan::Settings& settings) {
   // The highest patch level, so that the device's own is the one shown.
   constexpr uint32_t api_version = VK_HEADER_VERSION_COMPLETE | 0xFFF;
   const VkApplicationInfo application = {.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
@@ -61,15 +61,15 @@ std::vector<plan::DeviceRecord> plan_all_devices(const plan::Settings& settings)
       .properties = vkGetPhysicalDeviceProperties,
       .properties2 = vkGetPhysicalDeviceProperties2,
   };
-  std::vector<plan::DeviceRecord> plans;
+  std::vector<rewriter::DeviceRecord> plans;
   for (VkPhysicalDevice device : std::span(devices.data(), count)) {
     plans.push_back(
-        record_of(plan::make_plan(plan::probe(device, queries, api_version), settings)));
+        rewriter::record_of(plan::make_plan(plan::probe(device, queries, api_version), settings)));
   }
   return plans;
 }
 
-void print(const plan::DeviceRecord& device) {
+void print(const rewriter::DeviceRecord& device) {
   std::cout << device.name << ", Vulkan " << device.api_version << '\n';
   if (!device.profile.empty()) {
     std::cout << "  profile:          " << device.profile << '\n';
@@ -80,7 +80,7 @@ void print(const plan::DeviceRecord& device) {
       std::cout << " (may be " << device.min_subgroup_size << " to " << device.max_subgroup_size
                 << ")";
     }
-    std::cout << "\n  subgroup stages:  " << plan::join(device.subgroup_stages, ", ") << '\n';
+    std::cout << "\n  subgroup stages:  " << base::join(device.subgroup_stages, ", ") << '\n';
   }
   std::cout << "  workgroup memory: " << device.max_workgroup_memory << " bytes\n\n";
 
@@ -99,18 +99,18 @@ void print(const plan::DeviceRecord& device) {
 }  // namespace
 
 void info(const plan::Source& options, Format format) {
-  const plan::Environment environment = plan::read_environment();
+  const base::Environment environment = base::read_environment();
   const auto [settings, warnings] = settings_of_layer(options, environment);
   for (const std::string& warning : warnings) {
-    plan::Log({}).write(plan::LogLevel::warning, warning);
+    rewriter::Log({}).write(plan::LogLevel::warning, warning);
   }
   disable_layer(environment);
 
-  const std::vector<plan::DeviceRecord> plans = plan_all_devices(settings);
+  const std::vector<rewriter::DeviceRecord> plans = plan_all_devices(settings);
   if (format == Format::json) {
-    std::cout << plan::to_json_document(plans) << '\n';
+    std::cout << rewriter::to_json_document(plans) << '\n';
   } else {
-    for (const plan::DeviceRecord& plan : plans) {
+    for (const rewriter::DeviceRecord& plan : plans) {
       std::cout << (&plan == plans.data() ? "" : "\n");
       print(plan);
     }

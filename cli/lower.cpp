@@ -7,23 +7,23 @@
 #include "passes/ir/error.h"
 #include "passes/ir/header.h"
 #include "passes/ir/limits.h"
+#include "plan/device/stages.h"
 #include "plan/enforcement.h"
 #include "plan/plan.h"
 #include "plan/profile/profile.h"
-#include "plan/rewriter.h"
-#include "plan/shader_summary.h"
-#include "plan/stages.h"
+#include "rewriter/rewriter.h"
+#include "rewriter/shader_summary.h"
 
 namespace downshift::cli {
 namespace {
 
 std::vector<uint32_t> read_spirv(const std::string& path) try {
-  const std::string bytes = plan::read_file(path, ir::max_module_bytes + 1);
+  const std::string bytes = base::read_file(path, ir::max_module_bytes + 1);
   if (bytes.size() > ir::max_module_bytes) {
     throw std::runtime_error(path + " is too large: a module may have " +
                              std::to_string(ir::max_module_bytes >> 20) + " MiB");
   }
-  std::vector<uint32_t> words = plan::words_of_file(bytes);
+  std::vector<uint32_t> words = rewriter::words_of_file(bytes);
   ir::read_header(words);
   return words;
 } catch (const ir::Error& error) {
@@ -33,7 +33,7 @@ std::vector<uint32_t> read_spirv(const std::string& path) try {
 passes::Stage choose_stage(std::span<const uint32_t> words, const LowerRequest& request) {
   std::vector<passes::Stage> matches;
   std::string choices;
-  for (const auto& [model, name] : plan::summarize(words).entry_points) {
+  for (const auto& [model, name] : rewriter::summarize(words).entry_points) {
     const std::string stage = plan::stage_name(model);
     choices.append(choices.empty() ? "'" : ", '").append(name).append("' (" + stage + ")");
     if ((request.entry_point.empty() || request.entry_point == name) &&
@@ -53,7 +53,7 @@ passes::Stage choose_stage(std::span<const uint32_t> words, const LowerRequest& 
 }
 
 plan::Plan plan_for(const LowerRequest& request, const plan::Settings& settings,
-                    const plan::Log& log) {
+                    const rewriter::Log& log) {
   const auto warn_about = [&](const plan::Profile& profile) {
     for (const std::string& warning : profile.warnings) {
       log.write(plan::LogLevel::warning, warning);
@@ -80,11 +80,11 @@ void lower(const plan::Source& options, const LowerRequest& request) {
   // The environment and the settings file are left out, so that a build rule always gives the same.
   const plan::Source defaults = {.assignments = {{"validate", "true", "the default"}}};
   const plan::Settings settings = plan::resolve(std::array{options, defaults}).settings;
-  const plan::Log log(settings);
-  const plan::Workspace workspace(settings, log);
+  const rewriter::Log log(settings);
+  const rewriter::Workspace workspace(settings, log);
   const plan::Plan plan = plan_for(request, settings, log);
-  workspace.report.add(plan::record_of(plan));
-  const plan::Rewriter rewriter(plan.lowering, plan.exempt_lowering, workspace);
+  workspace.report.add(rewriter::record_of(plan));
+  const rewriter::Rewriter rewriter(plan.lowering, plan.exempt_lowering, workspace);
 
   const std::vector<uint32_t> words = read_spirv(request.input);
   const bool is_whole = request.entry_point.empty() && request.stage.empty();
@@ -102,7 +102,7 @@ void lower(const plan::Source& options, const LowerRequest& request) {
     log.write(plan::LogLevel::warning,
               request.input + ": its specialization constants are now fixed at their defaults");
   }
-  plan::write_file_atomically(request.output,
+  base::write_file_atomically(request.output,
                               std::as_bytes(std::span(lowered ? lowered->words : words)));
 }
 

@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <iostream>
 
+#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/wording.h"
-#include "plan/text.h"
 
 namespace downshift::cli {
 namespace {
@@ -21,7 +21,7 @@ void add_setting(CLI::App& command, const plan::SettingRow& row, plan::Source& o
   const std::string flag = flag_for(row.name);
   const auto store = [&options, flag, name = std::string(row.name)](const CLI::results_t& values) {
     const std::vector<std::string_view> items(values.begin(), values.end());
-    if (const std::string value = plan::join(items, ","); !value.empty()) {
+    if (const std::string value = base::join(items, ","); !value.empty()) {
       options.assignments.push_back({name, value, flag});
     }
     return true;
@@ -29,7 +29,7 @@ void add_setting(CLI::App& command, const plan::SettingRow& row, plan::Source& o
 
   std::string help(row.description);
   if (!row.choices.empty()) {
-    help += ": " + plan::join(row.choice_names(), ", ");
+    help += ": " + base::join(row.choice_names(), ", ");
   }
   CLI::Option* option = command.add_option(flag, store, help)->group("SETTINGS");
   switch (row.type) {

@@ -8,7 +8,7 @@
 #include <cstring>
 #include <system_error>
 
-#include "plan/text.h"
+#include "base/text.h"
 
 namespace downshift::cli {
 namespace {
@@ -21,7 +21,7 @@ std::vector<char*> null_terminated(std::vector<std::string>& texts) {
   return pointers;
 }
 
-std::vector<std::string> environment_with(const plan::Environment& changes) {
+std::vector<std::string> environment_with(const base::Environment& changes) {
   std::vector<std::string> variables;
   for (char** entry = environ; *entry; ++entry) {
     if (!changes.contains({*entry, std::strcspn(*entry, "=")})) {
@@ -104,7 +104,7 @@ Launcher::~Launcher() {
   sigprocmask(SIG_SETMASK, &mask_before_, nullptr);
 }
 
-Ending Launcher::run(const Program& program, const plan::Environment& changes,
+Ending Launcher::run(const Program& program, const base::Environment& changes,
                      const Streams& streams, std::chrono::duration<double> timeout) const {
   const auto start = Clock::now();
   const pid_t child = spawn(program, environment_with(changes), streams, mask_before_);
@@ -129,7 +129,7 @@ ScratchFolder::ScratchFolder() {
   if (!mkdtemp(name.data())) {
     throw std::system_error(errno, std::generic_category(), "cannot create '" + name + "'");
   }
-  path_ = plan::absolute_path(name);
+  path_ = base::absolute_path(name);
 }
 
 ScratchFolder::~ScratchFolder() {
@@ -152,7 +152,7 @@ std::string as_shell_command(const std::vector<std::string>& words) {
     }
     text += "'";
   }
-  return plan::join(quoted, " ");
+  return base::join(quoted, " ");
 }
 
 }  // namespace downshift::cli

@@ -5,8 +5,8 @@
 #include <filesystem>
 #include <string>
 
+#include "base/platform.h"
 #include "cli/commands.h"
-#include "plan/platform.h"
 
 // What the command needs of the operating system to run a program many times.
 namespace downshift::cli {
@@ -38,7 +38,7 @@ class Launcher {
 
   // The program reads an empty input, and nothing in its process group outlives it. A variable
   // with an empty value in `changes` is removed.
-  Ending run(const Program& program, const plan::Environment& changes, const Streams& streams,
+  Ending run(const Program& program, const base::Environment& changes, const Streams& streams,
              std::chrono::duration<double> timeout) const;
 
  private:

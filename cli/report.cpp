@@ -8,8 +8,8 @@
 #include "cli/commands.h"
 #include "cli/page/page.h"
 #include "cli/wording.h"
-#include "plan/dump.h"
-#include "plan/shader_summary.h"
+#include "rewriter/dump.h"
+#include "rewriter/shader_summary.h"
 
 namespace downshift::cli {
 namespace {
@@ -22,9 +22,9 @@ std::optional<std::string> find_listing(const std::set<std::string>& folders,
     for (const std::string& stem : stems) {
       const std::string path = std::string(folder).append("/").append(stem).append(".spv");
       try {
-        const std::vector<uint32_t> words = plan::words_of_file(plan::read_file(path));
-        if (plan::shader_hash(words) == hash) {
-          return plan::listing_of(words);
+        const std::vector<uint32_t> words = rewriter::words_of_file(base::read_file(path));
+        if (base::shader_hash(words) == hash) {
+          return rewriter::listing_of(words);
         }
       } catch (const std::runtime_error&) {
         continue;  // Absent or spoilt. The page says so if no other file will do.
@@ -35,20 +35,20 @@ std::optional<std::string> find_listing(const std::set<std::string>& folders,
 }
 
 // Each result once, in the order that the program created them.
-std::vector<ShownShader> distinct_shaders(const std::vector<plan::ShaderRecord>& records) {
+std::vector<ShownShader> distinct_shaders(const std::vector<rewriter::ShaderRecord>& records) {
   std::set<std::string> settled;
-  for (const plan::ShaderRecord& record : records) {
-    if (record.outcome != plan::ShaderFate::deferred) {
+  for (const rewriter::ShaderRecord& record : records) {
+    if (record.outcome != rewriter::ShaderFate::deferred) {
       settled.insert(record.hash);
     }
   }
   std::vector<ShownShader> shaders;
   std::map<std::string, size_t> places;
-  for (const plan::ShaderRecord& record : records) {
-    if (record.outcome == plan::ShaderFate::deferred && settled.contains(record.hash)) {
+  for (const rewriter::ShaderRecord& record : records) {
+    if (record.outcome == rewriter::ShaderFate::deferred && settled.contains(record.hash)) {
       continue;
     }
-    plan::ShaderRecord timeless = record;
+    rewriter::ShaderRecord timeless = record;
     timeless.microseconds = 0;
     const auto [place, is_new] = places.try_emplace(to_json_line(timeless), shaders.size());
     if (is_new) {
@@ -60,13 +60,13 @@ std::vector<ShownShader> distinct_shaders(const std::vector<plan::ShaderRecord>&
   return shaders;
 }
 
-std::set<std::string> dump_folders(const plan::Report& report, const ReportRequest& request) {
+std::set<std::string> dump_folders(const rewriter::Report& report, const ReportRequest& request) {
   if (!request.dump_dir.empty()) {
-    plan::names_in_folder(request.dump_dir);  // Throws if it cannot be read.
+    base::names_in_folder(request.dump_dir);  // Throws if it cannot be read.
     return {request.dump_dir};
   }
   std::set<std::string> folders;
-  for (const plan::InstanceRecord& instance : report.instances) {
+  for (const rewriter::InstanceRecord& instance : report.instances) {
     folders.insert(instance.dump_dir);
   }
   folders.erase("");
@@ -76,15 +76,15 @@ std::set<std::string> dump_folders(const plan::Report& report, const ReportReque
 }  // namespace
 
 void report(const ReportRequest& request) {
-  const plan::Report report = plan::parse_report(plan::read_file(request.input));
+  const rewriter::Report report = rewriter::parse_report(base::read_file(request.input));
   if (report.instances.empty() && report.plans.empty() && report.shaders.empty()) {
     throw std::runtime_error(request.input + " is not a report that can be read: " +
                              (report.faults.empty() ? "it is empty" : report.faults.front()));
   }
-  if (plan::absolute_path(request.input) == plan::absolute_path(request.output)) {
+  if (base::absolute_path(request.input) == base::absolute_path(request.output)) {
     throw plan::SettingError("the page would overwrite the report, " + request.input);
   }
-  const plan::Log log({});
+  const rewriter::Log log({});
   for (const std::string& fault : report.faults) {
     log.write(plan::LogLevel::warning, request.input + ": left out " + printable(fault));
   }
@@ -94,10 +94,11 @@ void report(const ReportRequest& request) {
   size_t incomplete = 0;
   for (auto& [record, times, before, after] : shaders) {
     const std::string& result = record.lowered_hash;
-    before = find_listing(folders, {plan::original_stem(record.hash)}, record.hash);
+    before = find_listing(folders, {rewriter::original_stem(record.hash)}, record.hash);
     if (!result.empty()) {
       after = find_listing(
-          folders, {plan::lowered_stem(record.hash), plan::lowered_stem(record.hash, result)},
+          folders,
+          {rewriter::lowered_stem(record.hash), rewriter::lowered_stem(record.hash, result)},
           result);
     }
     incomplete += before && (after || result.empty()) ? 0u : 1u;
@@ -108,7 +109,7 @@ void report(const ReportRequest& request) {
                   " is not in the dump; run the program with --dump-dir, or give its folder here");
   }
   const std::string page = page_for(report, shaders);
-  plan::write_file_atomically(request.output, std::as_bytes(std::span(page)));
+  base::write_file_atomically(request.output, std::as_bytes(std::span(page)));
 }
 
 }  // namespace downshift::cli

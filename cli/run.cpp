@@ -6,14 +6,14 @@
 namespace downshift::cli {
 
 void run(const plan::Source& options, const Program& program) {
-  const plan::Environment environment = plan::read_environment();
+  const base::Environment environment = base::read_environment();
   // An invalid value is better found now than by a program that hides its errors. Warnings are
   // left to the layer.
   settings_of_layer(options, environment);
   for (const auto& [name, value] : variables_for_layer(options, environment)) {
-    plan::set_environment_variable(name, value);
+    base::set_environment_variable(name, value);
   }
-  plan::replace_process(program);
+  base::replace_process(program);
 }
 
 }  // namespace downshift::cli

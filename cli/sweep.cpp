@@ -5,10 +5,10 @@
 #include <map>
 #include <set>
 
+#include "base/text.h"
 #include "cli/environment.h"
 #include "cli/trials.h"
 #include "cli/wording.h"
-#include "plan/text.h"
 
 namespace downshift::cli {
 namespace {
@@ -33,7 +33,7 @@ std::vector<Variant> variants_for(const plan::Source& options, SweepRequest requ
   if (request.sizes.empty() && request.profiles.empty()) {
     request.sizes = {"1", "2", "4", "8", "16", "32", "64", "128"};
   }
-  const plan::Environment environment = plan::read_environment();
+  const base::Environment environment = base::read_environment();
   const plan::Settings common = settings_of_layer(options, environment).settings;
   std::vector<Variant> variants;
   const auto add = [&](const std::string& setting, const std::string& value, const char* flag) {
@@ -91,15 +91,15 @@ void print_runs(const std::vector<Trial>& trials, const std::vector<Group>& grou
 }
 
 void print_shaders(const std::vector<Trial>& trials) {
-  std::vector<const plan::ShaderRecord*> shaders;
+  std::vector<const rewriter::ShaderRecord*> shaders;
   std::map<std::string, std::set<std::vector<std::string>>> treatments;
   for (const Trial& trial : trials) {
-    for (const plan::ShaderRecord& shader : trial.report.shaders) {
+    for (const rewriter::ShaderRecord& shader : trial.report.shaders) {
       if (!treatments.contains(shader.hash)) {
         shaders.push_back(&shader);
       }
       auto& known = treatments[shader.hash];
-      if (shader.outcome != plan::ShaderFate::deferred) {
+      if (shader.outcome != rewriter::ShaderFate::deferred) {
         known.insert(shader.passes);
       }
     }
@@ -108,10 +108,10 @@ void print_shaders(const std::vector<Trial>& trials) {
   // A shader can count on its lanes running in step without any subgroup operation.
   std::vector<std::vector<std::string>> users;
   std::vector<std::vector<std::string>> others;
-  for (const plan::ShaderRecord* shader : shaders) {
+  for (const rewriter::ShaderRecord* shader : shaders) {
     if (shader->uses_subgroups || treatments.at(shader->hash).size() > 1) {
       (shader->uses_subgroups ? users : others)
-          .push_back({shader->hash, title_of(*shader), plan::join(shader->needs, ", ")});
+          .push_back({shader->hash, title_of(*shader), base::join(shader->needs, ", ")});
     }
   }
   std::cout << "Shaders that use subgroups: " << users.size() << " of " << shaders.size() << '\n'
@@ -125,7 +125,7 @@ std::string labels_of(const Group& group) {
   for (const Trial* trial : group) {
     labels.push_back(printable(trial->label));
   }
-  return plan::join(labels, ", ");
+  return base::join(labels, ", ");
 }
 
 // Runs can agree because none of them did anything.

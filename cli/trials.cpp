@@ -3,9 +3,9 @@
 #include <iostream>
 #include <list>
 
+#include "base/text.h"
 #include "cli/environment.h"
 #include "cli/wording.h"
-#include "plan/text.h"
 
 namespace downshift::cli {
 namespace {
@@ -14,8 +14,8 @@ namespace fs = std::filesystem;
 
 Output read_output(const std::string& name, const fs::path& file) {
   constexpr size_t enough = 1 << 20;
-  const std::string contents = plan::read_file(file);
-  return {name, plan::Fingerprint::of(std::as_bytes(std::span(contents))),
+  const std::string contents = base::read_file(file);
+  return {name, base::Fingerprint::of(std::as_bytes(std::span(contents))),
           contents.substr(0, enough)};
 }
 
@@ -68,11 +68,11 @@ Trials::Trials(Experiment experiment) : experiment_(std::move(experiment)) {
 }
 
 Trial Trials::run(const std::string& label, const plan::Source& options) {
-  const plan::Environment environment = plan::read_environment();
+  const base::Environment environment = base::read_environment();
   const std::string users_report = settings_of_layer(options, environment).settings.report_file;
   const fs::path report_file = scratch_ / "report";
-  plan::write_file_atomically(report_file, {});
-  const plan::Environment variables =
+  base::write_file_atomically(report_file, {});
+  const base::Environment variables =
       variables_for_layer(with(options, "report_file", report_file), environment);
 
   std::list<ComparedFile> files;
@@ -87,7 +87,7 @@ Trial Trials::run(const std::string& label, const plan::Source& options) {
   trial.ending = launcher_.run(experiment_.program, variables, streams,
                                std::chrono::duration<double>(experiment_.timeout));
   trial.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-  trial.errors = plan::read_file(streams.err);
+  trial.errors = base::read_file(streams.err);
   tell_ending(trial);
 
   for (const ComparedFile& file : files) {
@@ -96,18 +96,18 @@ Trial Trials::run(const std::string& label, const plan::Source& options) {
   if (files.empty()) {
     trial.outputs.push_back(read_output("the standard output", streams.out));
   }
-  const std::string records = plan::read_file(report_file);
-  trial.report = plan::parse_report(records);
+  const std::string records = base::read_file(report_file);
+  trial.report = rewriter::parse_report(records);
   if (!users_report.empty() && !records.empty()) {
     fs::create_directories(fs::absolute(users_report).parent_path());
-    plan::append_line(users_report, plan::trim(records));
+    base::append_line(users_report, base::trim(records));
   }
   return trial;
 }
 
 void Trials::tell_ending(const Trial& trial) {
   std::cerr << trial.ending.text() << ", " << seconds_text(trial.seconds) << '\n';
-  for (const std::string_view line : plan::lines_of(trial.errors)) {
+  for (const std::string_view line : base::lines_of(trial.errors)) {
     if (line.starts_with("downshift: ") && messages_told_.emplace(line).second) {
       std::cerr << "  " << printable(line) << '\n';
     }

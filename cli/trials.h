@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "cli/process.h"
-#include "plan/report/records.h"
+#include "rewriter/report/records.h"
 
 // Runs of one program under different settings, for `sweep` and `bisect`.
 namespace downshift::cli {
@@ -14,7 +14,7 @@ namespace downshift::cli {
 // The standard output, or a file that the user named.
 struct Output {
   std::string name;
-  std::optional<plan::Fingerprint> digest;  // Absent if the run did not write it.
+  std::optional<base::Fingerprint> digest;  // Absent if the run did not write it.
   std::string beginning;                    // Enough to show a difference in text.
 
   friend bool operator==(const Output& a, const Output& b) { return a.digest == b.digest; }
@@ -26,7 +26,7 @@ struct Trial {
   Ending ending;
   std::vector<Output> outputs;
   std::string errors;  // The standard error.
-  plan::Report report;
+  rewriter::Report report;
   double seconds = 0;
 
   // How far a program had got when its time ran out is chance.

@@ -4,8 +4,8 @@
 #include <iomanip>
 #include <sstream>
 
+#include "base/text.h"
 #include "cli/trials.h"
-#include "plan/text.h"
 
 namespace downshift::cli {
 namespace {
@@ -72,7 +72,7 @@ std::string count_of(size_t count, const std::string& noun) {
   return std::to_string(count) + " " + noun + (count == 1 ? "" : "s");
 }
 
-std::string title_of(const plan::ShaderRecord& shader) {
+std::string title_of(const rewriter::ShaderRecord& shader) {
   std::vector<std::string> parts;
   if (!shader.source_file.empty()) {
     parts.push_back(shader.source_file);
@@ -80,7 +80,7 @@ std::string title_of(const plan::ShaderRecord& shader) {
   for (const auto& [name, stage] : shader.entry_points) {
     parts.emplace_back(stage).append(" ").append(name);
   }
-  return plan::join(parts, ", ");
+  return base::join(parts, ", ");
 }
 
 std::string as_table(const std::vector<std::vector<std::string>>& rows) {
@@ -119,7 +119,7 @@ std::string difference_between(const Trial& reference, const Trial& trial) {
 }
 
 std::string last_errors_of(const Trial& trial) {
-  const std::vector<std::string_view> lines = plan::lines_of(plan::trim(trial.errors));
+  const std::vector<std::string_view> lines = base::lines_of(base::trim(trial.errors));
   std::string text = lines.empty() ? "" : "  the standard error ended with:\n";
   for (const std::string_view line : std::span(lines).last(std::min<size_t>(lines.size(), 3))) {
     text += "    " + printable(line) + "\n";

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "plan/report/records.h"
+#include "rewriter/report/records.h"
 
 // Pieces of what the subcommands print.
 namespace downshift::cli {
@@ -22,7 +22,7 @@ std::string seconds_text(double seconds);
 std::string count_of(size_t count, const std::string& noun);
 
 // The source file if it is known, and the entry points: "sort.comp, compute main".
-std::string title_of(const plan::ShaderRecord& shader);
+std::string title_of(const rewriter::ShaderRecord& shader);
 
 // Columns, with two spaces before each.
 std::string as_table(const std::vector<std::vector<std::string>>& rows);

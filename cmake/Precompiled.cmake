@@ -8,3 +8,11 @@ function(downshift_precompile target)
     <span> <string> <unordered_map> <unordered_set> <variant> <vector> <spirv/unified1/spirv.hpp11>
     ${ARGN})
 endfunction()
+
+# downshift_add_library(<target> [<header>...]) makes a static library of every .cpp file in and
+# beneath the current folder. The headers are precompiled.
+function(downshift_add_library target)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  add_library(${target} STATIC ${sources})
+  downshift_precompile(${target} ${ARGN})
+endfunction()

@@ -1,6 +1,6 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(downshift_layer MODULE ${sources})
-target_link_libraries(downshift_layer PRIVATE downshift_plan)
+target_link_libraries(downshift_layer PRIVATE downshift_rewriter)
 # The layer calls only what the loader hands it, and never links to the loader.
 target_compile_definitions(downshift_layer PRIVATE VK_NO_PROTOTYPES)
 downshift_precompile(downshift_layer <vulkan/vulkan.h>)

@@ -5,15 +5,16 @@
 #include <span>
 #include <string>
 
-#include "plan/platform.h"
+#include "base/platform.h"
+#include "base/text.h"
 #include "plan/profile/presets.h"
 #include "plan/profile/profile.h"
 #include "plan/settings/sources.h"
-#include "plan/text.h"
 
 namespace {
 
 using Json = nlohmann::ordered_json;
+using namespace downshift;
 using namespace downshift::plan;
 
 Json manifest_entry(const SettingRow& row) {
@@ -25,7 +26,7 @@ Json manifest_entry(const SettingRow& row) {
   switch (row.type) {
     case SettingType::list:
       entry["type"] = row.choices.empty() ? "LIST" : "FLAGS";
-      entry["default"] = split(row.default_value, ",");
+      entry["default"] = base::split(row.default_value, ",");
       break;
     case SettingType::choice:
       entry["type"] = "ENUM";
@@ -63,7 +64,7 @@ Json manifest_entry(const Preset& preset) {
 }
 
 std::string manifest(const std::string& template_path) {
-  Json json = Json::parse(read_file(template_path));
+  Json json = Json::parse(base::read_file(template_path));
   for (const SettingRow& row : settings_table()) {
     json["layer"]["features"]["settings"].push_back(manifest_entry(row));
   }
@@ -97,24 +98,24 @@ std::string roff(std::string_view text) {
 std::string man_page(const std::string& template_path) {
   std::string settings;
   for (const SettingRow& row : settings_table()) {
-    settings.append(".TP\n\\fB\\-\\-").append(join(split(row.name, "_"), "\\-"));
+    settings.append(".TP\n\\fB\\-\\-").append(base::join(base::split(row.name, "_"), "\\-"));
     settings.append("\\fR, \\fB").append(environment_variable_for(row.name)).append("\\fR\n");
     settings.append(roff(row.description)).append(".\n");
     if (!row.choices.empty()) {
       settings.append(row.type == SettingType::list ? "Any of: " : "One of: ");
-      settings.append(join(row.choice_names(), ", ")).append(".\n");
+      settings.append(base::join(row.choice_names(), ", ")).append(".\n");
     }
     if (!row.default_value.empty()) {
       settings.append("The default is ").append(row.default_value).append(".\n");
     }
   }
   constexpr std::string_view marker = ".\\\" The rows of the settings table go here.\n";
-  std::string page = read_file(template_path);
+  std::string page = base::read_file(template_path);
   return page.replace(page.find(marker), marker.size(), settings);
 }
 
 void write_text(const std::string& path, const std::string& text) {
-  write_file_atomically(path, std::as_bytes(std::span(text)));
+  base::write_file_atomically(path, std::as_bytes(std::span(text)));
 }
 
 }  // namespace

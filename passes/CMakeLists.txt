@@ -1,5 +1,4 @@
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-add_library(downshift_passes STATIC ${sources})
+downshift_add_library(downshift_passes)
 
 if(TARGET SPIRV-Tools-static)
   set(spirv_tools SPIRV-Tools-static)
@@ -11,8 +10,7 @@ endif()
 target_include_directories(downshift_passes
   SYSTEM PUBLIC $<TARGET_PROPERTY:${spirv_tools},INTERFACE_INCLUDE_DIRECTORIES>)
 target_link_libraries(downshift_passes
-  PUBLIC SPIRV-Headers::SPIRV-Headers INTERFACE $<LINK_ONLY:${spirv_tools}>)
-downshift_precompile(downshift_passes)
+  PUBLIC downshift_base SPIRV-Headers::SPIRV-Headers INTERFACE $<LINK_ONLY:${spirv_tools}>)
 
 # The GLSL library. It is SPIR-V 1.0 so that it fits into any module, and optimizing it here leaves
 # each function without variables or calls, which is the least work for a driver.

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "passes/ir/rewrite.h"
+#include "passes/ir/transform/rewrite.h"
 #include "passes/options.h"
 
 namespace downshift::passes {
@@ -34,6 +34,7 @@ struct Lowering {
   // Runs `pass(module, arguments...)` and notes whether it changed anything.
   template <typename Pass, typename... Arguments>
   void run(std::string_view name, const Pass& pass, const Arguments&... arguments) {
+    const ir::Module::PassScope scope(module);
     if (pass(module, arguments...) == ir::Change::changed &&
         std::ranges::find(changed_by, name) == changed_by.end()) {
       changed_by.push_back(name);

@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "passes/enforce/rules.h"
+#include "plan/device/stages.h"
 #include "plan/profile/profile.h"
 #include "plan/profile/shader_facts.h"
 #include "plan/profile/values.h"
-#include "plan/stages.h"
 
 namespace downshift::plan {
 namespace {

@@ -46,7 +46,7 @@ void add_rules(Values& values, const passes::enforce::Rules& rules) {
 
 }  // namespace
 
-std::optional<Fingerprint> fingerprint_of(const passes::Options& options) {
+std::optional<base::Fingerprint> fingerprint_of(const passes::Options& options) {
   // These bindings stop compiling when a struct grows, so that no option can be left out.
   const auto& [target, opt_in, subgroup_size, validate, checks, lone_lane_stages, enforced] =
       options;
@@ -68,7 +68,8 @@ std::optional<Fingerprint> fingerprint_of(const passes::Options& options) {
              sizable_stages, max_sized_subgroups, invocations, workgroup_size, memory,
              non_uniform_indexing, lanes_run_in_lockstep, has_linear_derivatives,
              max_vertex_attributes, gpu_count, has_padded_ranges);
-  return Fingerprint::of(std::as_bytes(std::span(DOWNSHIFT_VERSION))).extended(values.bytes());
+  return base::Fingerprint::of(std::as_bytes(std::span(DOWNSHIFT_VERSION)))
+      .extended(values.bytes());
 }
 
 }  // namespace downshift::plan

@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <array>
 
-#include "plan/device_features.h"
+#include "plan/device/device_features.h"
 #include "plan/enforcement.h"
-#include "plan/feature_table.h"
+#include "plan/features/feature_table.h"
+#include "plan/features/subgroup_size.h"
 #include "plan/fingerprint.h"
 #include "plan/profile/imitation.h"
 #include "plan/selection.h"
-#include "plan/subgroup_size.h"
 
 namespace downshift::plan {
 namespace {

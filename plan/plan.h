@@ -5,9 +5,9 @@
 #include <string_view>
 #include <vector>
 
+#include "base/hash.h"
 #include "passes/options.h"
-#include "plan/device_description.h"
-#include "plan/hash.h"
+#include "plan/device/device_description.h"
 #include "plan/settings/settings.h"
 #include "plan/target.h"
 
@@ -45,7 +45,7 @@ struct Plan {
   std::vector<Prerequisite> prerequisites;  // Enabled whether or not the application asks.
 
   // Tells code made under this plan from any other. Absent if no shader can be rewritten.
-  std::optional<Fingerprint> fingerprint;
+  std::optional<base::Fingerprint> fingerprint;
 
   std::vector<FeatureStatus> features;  // In the order of the Feature enum.
   std::vector<Withheld> withheld;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "plan/stages.h"
+#include "plan/device/stages.h"
 
 namespace downshift::plan {
 namespace {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "passes/options.h"
-#include "plan/device_description.h"
+#include "plan/device/device_description.h"
 
 namespace downshift::plan {
 

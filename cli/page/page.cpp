@@ -3,17 +3,17 @@
 #include <map>
 #include <set>
 
+#include "base/text.h"
 #include "cli/page/diff.h"
 #include "cli/page/html.h"
 #include "cli/wording.h"
-#include "plan/text.h"
 
 namespace downshift::cli {
 namespace {
 
-using plan::join;
-using plan::ShaderFate;
-using plan::ShaderRecord;
+using base::join;
+using rewriter::ShaderFate;
+using rewriter::ShaderRecord;
 
 constexpr const char* head = R"(<!DOCTYPE html>
 <html lang="en">
@@ -76,7 +76,7 @@ std::string bytes_of(const ShaderRecord& shader) {
          (shader.lowered_bytes == 0 ? "" : " → " + std::to_string(shader.lowered_bytes));
 }
 
-Html plan_section(const plan::DeviceRecord& device) {
+Html plan_section(const rewriter::DeviceRecord& device) {
   std::map<std::string, std::vector<std::string>> features_by_verdict;
   for (const auto& [name, status, reason] : device.features) {
     features_by_verdict[std::string(status).append(": ").append(reason)].push_back(name);
@@ -117,7 +117,7 @@ Html summary_row(size_t number, const ShaderRecord& shader) {
 std::string text_of(Lines lines) {
   std::string text;
   for (const std::string_view line : lines) {
-    text.append(plan::trim(line)).append("\n");
+    text.append(base::trim(line)).append("\n");
   }
   return text;
 }
@@ -139,8 +139,8 @@ Html unchanged_lines(Lines lines) {
 }
 
 Html side_by_side(const std::string& before, const std::string& after) {
-  const std::vector<std::string_view> before_lines = plan::lines_of(before);
-  const std::vector<std::string_view> after_lines = plan::lines_of(after);
+  const std::vector<std::string_view> before_lines = base::lines_of(before);
+  const std::vector<std::string_view> after_lines = base::lines_of(after);
   Html rows = tag("div class=pair", tag("b", "Before"), tag("b", "After"));
   for (const Hunk& hunk : diff(before_lines, after_lines)) {
     rows += hunk.is_same ? unchanged_lines(hunk.before)
@@ -179,7 +179,7 @@ Html shader_section(size_t number, const ShownShader& shown, bool is_open) {
 
 }  // namespace
 
-std::string page_for(const plan::Report& report, std::span<const ShownShader> shaders) {
+std::string page_for(const rewriter::Report& report, std::span<const ShownShader> shaders) {
   Html page = Html::verbatim(head);
   page += tag("h1", "Downshift report");
   // A report that several runs share says the same things many times.
@@ -187,14 +187,14 @@ std::string page_for(const plan::Report& report, std::span<const ShownShader> sh
   const auto add_once = [&](const Html& part) {
     page += said.insert(part.markup()).second ? part : Html();
   };
-  for (const plan::InstanceRecord& instance : report.instances) {
+  for (const rewriter::InstanceRecord& instance : report.instances) {
     add_once(tag("p", tag("code", instance.program), " under Downshift ", instance.downshift));
   }
   for (const std::string& fault : report.faults) {
     page += tag("p class=failed", "Left out: ", fault);
   }
   page += tag("h2", "Devices");
-  for (const plan::DeviceRecord& device : report.plans) {
+  for (const rewriter::DeviceRecord& device : report.plans) {
     add_once(plan_section(device));
   }
 

@@ -4,13 +4,13 @@
 #include <span>
 #include <string>
 
-#include "plan/report/records.h"
+#include "rewriter/report/records.h"
 
 namespace downshift::cli {
 
 // One result of one shader.
 struct ShownShader {
-  plan::ShaderRecord record;
+  rewriter::ShaderRecord record;
   size_t times = 1;  // How often the report holds it.
   // The listings, if a dump has them.
   std::optional<std::string> before;
@@ -18,6 +18,6 @@ struct ShownShader {
 };
 
 // A whole HTML document, which has no script and refers to no other file.
-std::string page_for(const plan::Report& report, std::span<const ShownShader> shaders);
+std::string page_for(const rewriter::Report& report, std::span<const ShownShader> shaders);
 
 }  // namespace downshift::cli

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "layer/scratch.h"
-#include "layer/state.h"
+#include "layer/core/scratch.h"
+#include "layer/core/state.h"
 
 namespace downshift::layer::draw {
 

@@ -4,9 +4,9 @@
 #include <unordered_set>
 #include <vector>
 
+#include "layer/core/state.h"
 #include "layer/draw/pipelines.h"
 #include "layer/draw/recording.h"
-#include "layer/state.h"
 
 // Delivers BaseVertex, BaseInstance and DrawIndex to lowered vertex shaders, as vertex attributes.
 // docs/draw-parameters.md has the whole scheme.

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "layer/core/hook.h"
 #include "layer/draw/emulation.h"
-#include "layer/hook.h"
 
 namespace downshift::layer::draw {
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <utility>
 
-#include "layer/hook.h"
+#include "layer/core/hook.h"
 
 namespace downshift::layer::draw {
 namespace {

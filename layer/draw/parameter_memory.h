@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "layer/dispatch.h"
+#include "layer/core/dispatch.h"
 
 namespace downshift::layer::draw {
 

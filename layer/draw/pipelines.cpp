@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "layer/draw/hook.h"
-#include "layer/pipeline_info.h"
+#include "layer/pipelines/pipeline_info.h"
 
 namespace downshift::layer::draw {
 namespace {

@@ -3,9 +3,9 @@
 #include <optional>
 #include <vector>
 
+#include "layer/core/scratch.h"
+#include "layer/core/state.h"
 #include "layer/draw/recording.h"
-#include "layer/scratch.h"
-#include "layer/state.h"
 
 namespace downshift::layer::draw {
 

@@ -5,8 +5,8 @@
 
 #include <algorithm>
 
+#include "layer/core/scratch.h"
 #include "layer/draw/hook.h"
-#include "layer/scratch.h"
 
 namespace downshift::layer::draw {
 namespace {

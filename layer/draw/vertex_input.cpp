@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <string>
 
-#include "layer/hook.h"
+#include "layer/core/hook.h"
 
 namespace downshift::layer::draw {
 namespace {

@@ -1,7 +1,7 @@
 // Pads the ranges in each command that writes a descriptor.
 
+#include "layer/core/scratch.h"
 #include "layer/ranges/padding.h"
-#include "layer/scratch.h"
 
 namespace downshift::layer::ranges {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "layer/hook.h"
+#include "layer/core/hook.h"
 
 // Pads the ranges of descriptors as passes/types/padded_range.h says, and buffers to make room.
 namespace downshift::layer::ranges {

@@ -1,9 +1,9 @@
 #include "passes/built_ins/constants.h"
 
-#include "passes/ir/built_ins.h"
+#include "passes/ir/analysis/workgroup_size.h"
+#include "passes/ir/builder/built_ins.h"
 #include "passes/ir/error.h"
-#include "passes/ir/specialize.h"
-#include "passes/ir/workgroup_size.h"
+#include "passes/ir/transform/specialize.h"
 
 namespace downshift::passes::built_ins {
 

@@ -1,6 +1,6 @@
 #include "passes/built_ins/helper.h"
 
-#include "passes/ir/built_ins.h"
+#include "passes/ir/builder/built_ins.h"
 #include "passes/ir/constants.h"
 #include "passes/ir/decorations.h"
 

@@ -1,8 +1,8 @@
 #include "passes/built_ins/ids.h"
 
-#include "passes/ir/built_ins.h"
-#include "passes/ir/invocation_ids.h"
-#include "passes/ir/workgroup_size.h"
+#include "passes/ir/analysis/workgroup_size.h"
+#include "passes/ir/builder/built_ins.h"
+#include "passes/ir/builder/invocation_ids.h"
 
 namespace downshift::passes::built_ins {
 namespace {
@@ -14,13 +14,11 @@ using spv::BuiltIn;
 // The formula goes in a function, so it is emitted once however many reads there are.
 ir::Change compute_instead(ir::Module& module, BuiltIn built_in,
                            ir::FunctionRef<Value(Builder&)> formula) {
-  const ir::Change change = replace_built_in(module, built_in, [&](Builder& b) {
+  return replace_built_in(module, built_in, [&](Builder& b) {
     return b.call_with_list(spv::BuiltInToString(built_in), {}, [&](Builder& inside, ir::Values) {
       return std::optional(formula(inside));
     });
   });
-  module.forget_helpers();  // A later pass may change what the formula reads.
-  return change;
 }
 
 }  // namespace

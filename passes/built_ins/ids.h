@@ -1,6 +1,6 @@
 #pragma once
 
-#include "passes/ir/rewrite.h"
+#include "passes/ir/transform/rewrite.h"
 
 // These hold for any shape, and follow a specialized size without knowing it.
 namespace downshift::passes::built_ins {

@@ -1,9 +1,9 @@
 #include "passes/built_ins/quad_ids.h"
 
 #include "passes/built_ins/ids.h"
-#include "passes/ir/built_ins.h"
-#include "passes/ir/invocation_ids.h"
-#include "passes/ir/workgroup_size.h"
+#include "passes/ir/analysis/workgroup_size.h"
+#include "passes/ir/builder/built_ins.h"
+#include "passes/ir/builder/invocation_ids.h"
 
 namespace downshift::passes::built_ins {
 namespace {

@@ -1,7 +1,7 @@
 #include "passes/draw_parameters/family.h"
 
 #include "passes/draw_parameters/vertex_inputs.h"
-#include "passes/ir/specialize.h"
+#include "passes/ir/transform/specialize.h"
 
 namespace downshift::passes::draw_parameters {
 

@@ -1,6 +1,6 @@
 #include "passes/draw_parameters/inputs.h"
 
-#include "passes/ir/binary.h"
+#include "passes/ir/binary/binary.h"
 #include "passes/ir/decorations.h"
 
 namespace downshift::passes::draw_parameters {

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "passes/draw_parameters/inputs.h"
-#include "passes/ir/built_ins.h"
+#include "passes/ir/builder/built_ins.h"
 #include "passes/ir/constants.h"
 #include "passes/ir/decorations.h"
 #include "passes/ir/error.h"

@@ -3,12 +3,12 @@
 #include <algorithm>
 
 #include "passes/enforce/uses.h"
-#include "passes/ir/binary.h"
+#include "passes/ir/analysis/workgroup_memory.h"
+#include "passes/ir/analysis/workgroup_size.h"
+#include "passes/ir/binary/binary.h"
 #include "passes/ir/error.h"
-#include "passes/ir/rewrite.h"
-#include "passes/ir/specialize.h"
-#include "passes/ir/workgroup_memory.h"
-#include "passes/ir/workgroup_size.h"
+#include "passes/ir/transform/rewrite.h"
+#include "passes/ir/transform/specialize.h"
 #include "passes/subgroup/capabilities.h"
 
 namespace downshift::passes::enforce {

@@ -1,8 +1,8 @@
 #include "passes/int_to_float/arithmetic.h"
 
+#include "passes/ir/analysis/float_controls.h"
+#include "passes/ir/builder/glsl_instruction.h"
 #include "passes/ir/constants.h"
-#include "passes/ir/float_controls.h"
-#include "passes/ir/glsl_instruction.h"
 
 namespace downshift::passes::int_to_float {
 namespace {

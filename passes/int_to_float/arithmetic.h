@@ -1,6 +1,6 @@
 #pragma once
 
-#include "passes/ir/builder.h"
+#include "passes/ir/builder/builder.h"
 
 // Integer arithmetic in floats.
 //

@@ -1,7 +1,7 @@
 #include "passes/int_to_float/flow.h"
 
 #include "passes/int_to_float/arithmetic.h"
-#include "passes/ir/rewrite.h"
+#include "passes/ir/transform/rewrite.h"
 
 namespace downshift::passes::int_to_float {
 namespace {

@@ -4,7 +4,7 @@
 #include "passes/int_to_float/flow.h"
 #include "passes/int_to_float/whole.h"
 #include "passes/ir/decorations.h"
-#include "passes/ir/rewrite.h"
+#include "passes/ir/transform/rewrite.h"
 
 namespace downshift::passes::int_to_float {
 namespace {
@@ -103,7 +103,7 @@ class Retyper {
       Decorations(module_, instruction.result()).remove(Decoration::RelaxedPrecision);
     }
     for (size_t index = 0; index < instruction.operands.size(); ++index) {
-      ir::Operand& operand = instruction.operands[index];
+      const ir::Operand operand = instruction.operands[index];
       if (!operand.is_id()) {
         continue;
       }
@@ -111,7 +111,7 @@ class Retyper {
           step.computes || floats_.contains(destination(module_, instruction, index));
       if (takes_float ? is_int32_value(module_, operand.id())
                       : integer_types_.contains(operand.id())) {
-        operand = other_form(operand.id(), instruction.block()->function());
+        instruction.set_operand(index, other_form(operand.id(), instruction.block()->function()));
       }
     }
   }

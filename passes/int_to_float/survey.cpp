@@ -2,9 +2,9 @@
 
 #include "passes/int_to_float/arithmetic.h"
 #include "passes/int_to_float/flow.h"
+#include "passes/ir/builder/glsl_instruction.h"
 #include "passes/ir/constants.h"
-#include "passes/ir/glsl_instruction.h"
-#include "passes/ir/rewrite.h"
+#include "passes/ir/transform/rewrite.h"
 
 namespace downshift::passes::int_to_float {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "passes/ir/glsl_instruction.h"
+#include "passes/ir/builder/glsl_instruction.h"
 #include "passes/ir/type.h"
 
 namespace downshift::passes::int_to_float {

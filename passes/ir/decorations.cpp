@@ -62,9 +62,9 @@ void Decorations::append(Op whole_id_opcode, Operands from_kind) const {
   const Op opcode = member_ ? forms_of(whole_id_opcode).member : whole_id_opcode;
   Instruction& annotation = module_->make(opcode, Id::none, Id::none, {target_});
   if (member_) {
-    annotation.operands.emplace_back(Literal{*member_});
+    annotation.add_operands({Literal{*member_}});
   }
-  annotation.operands.insert(annotation.operands.end(), from_kind.begin(), from_kind.end());
+  annotation.add_operands(from_kind);
   adopt(*module_, annotation);
 }
 

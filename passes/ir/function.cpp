@@ -88,7 +88,7 @@ Block& Block::leave_loop_header() {
   if (loop.id(1) == header.id()) {
     Block& latch = module.add_block(*function_, next());
     latch.push_back(terminator());
-    loop.operands[1] = latch.id();
+    loop.set_operand(1, latch.id());
     for (const Block* target : latch.successors()) {
       target->replace_predecessor(id(), latch.id());
     }
@@ -100,7 +100,7 @@ Block& Block::leave_loop_header() {
 void Block::replace_predecessor(Id old_label, Id new_label) const {
   const Instruction* end = first_ordinary();
   for (Instruction* phi = first(); phi != end; phi = phi->next()) {
-    std::ranges::replace(phi->operands, Operand(old_label), Operand(new_label));
+    phi->map_ids([&](Id id) { return id == old_label ? new_label : id; });
   }
 }
 

@@ -10,6 +10,30 @@
 namespace downshift::ir {
 
 class Block;
+class Module;
+
+// An instruction's operands. Only the instruction changes them, so that use lists stay true.
+class OperandList {
+ public:
+  size_t size() const { return words_.size(); }
+  bool empty() const { return words_.empty(); }
+  const Operand* begin() const { return words_.data(); }
+  const Operand* end() const { return words_.data() + words_.size(); }
+  const Operand& operator[](size_t index) const { return words_[index]; }
+  const Operand& front() const { return words_.front(); }
+  const Operand& back() const { return words_.back(); }
+
+  OperandList(const OperandList&) = delete;
+  OperandList& operator=(const OperandList&) = delete;
+
+ private:
+  friend class Instruction;
+
+  OperandList(Operands operands, std::pmr::memory_resource* arena)
+      : words_(operands.begin(), operands.end(), arena) {}
+
+  std::pmr::vector<Operand> words_;
+};
 
 // Operands are counted after the result type and the result. The accessors throw ir::Error where
 // an operand is missing or of the wrong kind, so a damaged module cannot lead a pass astray.
@@ -17,9 +41,11 @@ class Instruction : public ListNode<Instruction> {
  public:
   spv::Op opcode;
   Id type;
-  std::pmr::vector<Operand> operands;
+  OperandList operands;
 
   Id result() const { return result_; }
+  Module& module() const { return *module_; }
+  bool is_removed() const { return is_removed_; }
   Block* block() const { return block_; }  // Null outside the body of a function.
 
   bool is(std::same_as<spv::Op> auto... opcodes) const { return ((opcode == opcodes) || ...); }
@@ -49,6 +75,20 @@ class Instruction : public ListNode<Instruction> {
 
   std::string string(size_t index) const { return read_string(operands_from(index)); }
 
+  bool uses(Id id) const;
+
+  void set_operand(size_t index, Operand operand);
+  void add_operands(Operands more);
+  void remove_operands(size_t first, size_t count = 1);
+  // Replaces each id among the operands by `map(id)`.
+  template <typename Map>
+  void map_ids(const Map& map) {
+    for (size_t i = 0; i < operands.size(); ++i) {
+      if (operands[i].is_id()) {
+        set_operand(i, Id{map(operands[i].id())});
+      }
+    }
+  }
   // Turns this into another instruction with the same result, names and decorations.
   void become(spv::Op new_opcode, Operands new_operands);
 
@@ -57,14 +97,19 @@ class Instruction : public ListNode<Instruction> {
  private:
   friend class Block;
   friend class Module;
+  friend class UseLists;
 
-  Instruction(spv::Op op, Id result_type, Id result, std::pmr::memory_resource* arena)
-      : opcode(op), type(result_type), operands(arena), result_(result) {}
+  Instruction(Module& module, spv::Op op, Id result_type, Operands initial,
+              std::pmr::memory_resource* arena)
+      : opcode(op), type(result_type), operands(initial, arena), module_(&module) {}
 
   [[noreturn]] void throw_missing_operand(size_t index) const;
 
-  Id result_;
+  Module* module_;
   Block* block_ = nullptr;
+  Id result_ = Id::none;
+  uint32_t last_query_ = 0;  // Lets UseLists drop repeats in linear time.
+  bool is_removed_ = false;
 };
 
 // "%12"

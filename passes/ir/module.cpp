@@ -83,16 +83,27 @@ Function& Module::function(Id id) const {
   return *known->second;
 }
 
+void Module::replace_all_uses(Id id, Id replacement) const {
+  for (Instruction* user : users(id)) {
+    user->map_ids([&](Id used) { return used == id ? replacement : used; });
+  }
+}
+
+void Module::note_edit(Instruction& instruction, Id operand) {
+  use_lists_.note(instruction, operand);
+  if (!interned_.empty() && !instruction.block()) {
+    offer_for_interning(instruction);
+  }
+}
+
 Instruction& Module::make(Op opcode, Id type, Id result, Operands operands) {
   words_made_ += words_before_operands + operands.size();
   if (words_made_ > max_words_made_) {
     throw LimitError("it would grow past " +
                      std::to_string(max_words_made_ * sizeof(uint32_t) >> 20) + " MiB");
   }
-  auto& instruction = allocate<Instruction>(opcode, type, Id::none, &arena_);
-  if (!operands.empty()) {
-    instruction.operands.assign(operands.begin(), operands.end());
-  }
+  auto& instruction = allocate<Instruction>(*this, opcode, type, operands, &arena_);
+  use_lists_.note(instruction);
   if (result != Id::none) {
     rename(instruction, result);
   }
@@ -117,6 +128,7 @@ void Module::undefine(const Instruction& instruction) {
 void Module::remove(Instruction& instruction) {
   (instruction.block_ ? instruction.block_->instructions_ : globals).remove(instruction);
   instruction.block_ = nullptr;
+  instruction.is_removed_ = true;
   undefine(instruction);
 }
 
@@ -132,7 +144,8 @@ void Module::remove(Function& function) {
   for (Block& block : function.blocks) {
     remove(block);
   }
-  for (const Instruction& instruction : function.head) {
+  for (Instruction& instruction : function.head) {
+    instruction.is_removed_ = true;
     undefine(instruction);
   }
   functions_by_id_.erase(function.id());
@@ -156,15 +169,20 @@ Id Module::add_global(Op opcode, Id type, Operands operands) {
   return globals.push_back(make(opcode, type, fresh_id(), operands)).result();
 }
 
+// Entries are never taken out: a lookup passes over those that have changed or are gone.
+void Module::offer_for_interning(Instruction& global) {
+  // The constant decorated as the workgroup size is not just any three numbers.
+  const bool is_special =
+      global.is(Op::OpConstantComposite) && annotations_by_target_.contains(global.result());
+  if (is_known_by_its_contents(global) && !is_special) {
+    interned_.emplace(hash_of(global.opcode, global.type, global.operands), &global);
+  }
+}
+
 Id Module::intern(Op opcode, Id type, Operands operands) {
   if (interned_.empty()) {
     for (Instruction& global : globals) {
-      // The constant decorated as the workgroup size is not just any three numbers.
-      const bool is_special =
-          global.is(Op::OpConstantComposite) && annotations_by_target_.contains(global.result());
-      if (is_known_by_its_contents(global) && !is_special) {
-        interned_.emplace(hash_of(global.opcode, global.type, global.operands), &global);
-      }
+      offer_for_interning(global);
     }
   }
 
@@ -197,8 +215,14 @@ bool Module::uses_vulkan_memory_model() const {
          memory_model.first()->literal<spv::MemoryModel>(1) == spv::MemoryModel::Vulkan;
 }
 
-Id& Module::helper(const HelperName& name, const EntryPoint* owner, Id signature) {
-  return helpers_[{owner ? owner->function : Id::none, signature, name}];
+Id& Module::helper(const HelperName& name, const EntryPoint* owner) {
+  Id& known = helpers_[{owner ? owner->function : Id::none, name}];
+  return known = find(known) ? known : Id::none;
+}
+
+Id& Module::helper_function(const HelperName& name, const EntryPoint& owner, Id signature) {
+  Id& known = helper_functions_[{generation_, owner.function, signature, name}];
+  return known = find(known) ? known : Id::none;
 }
 
 }  // namespace downshift::ir

@@ -13,6 +13,7 @@
 #include "passes/ir/function.h"
 #include "passes/ir/header.h"
 #include "passes/ir/limits.h"
+#include "passes/ir/use_lists.h"
 
 namespace downshift::ir {
 
@@ -65,6 +66,11 @@ class Module {
   Block& block(Id label) const;
   Function& function(Id id) const;
 
+  // The instructions that have `id` as an operand, each once. Result types, names, decorations and
+  // entry points do not count; debug information does. The list is a copy, so its users may change.
+  std::vector<Instruction*> users(Id id) const { return use_lists_.users_of(id); }
+  void replace_all_uses(Id id, Id replacement) const;
+
   // Makes an instruction that is not yet in any list. Throws ir::LimitError once the module has
   // grown too much, which also ends a pass that would expand it without bound.
   Instruction& make(spv::Op opcode, Id type, Id result, Operands operands = {});
@@ -85,23 +91,36 @@ class Module {
   // The same, unless an equal one exists. Structs and arrays are told apart by their decorations,
   // so only those that were interned before are shared.
   Id intern(spv::Op opcode, Id type, Operands operands);
-  // Call after editing types or constants in place.
-  void forget_interned() { interned_.clear(); }
 
   // The id of an extended instruction set, imported on first use.
   Id import(std::string_view name);
   bool uses_vulkan_memory_model() const;
 
-  // The id of a helper, or Id::none for the caller to fill in. Functions are not shared between
-  // entry points, and are overloaded by `signature`, the type of their parameters.
-  Id& helper(const HelperName& name, const EntryPoint* owner = nullptr, Id signature = Id::none);
-  // Call when the helpers so far no longer do what their names say.
-  void forget_helpers() { helpers_.clear(); }
+  // The id of a type or variable that passes share, or Id::none for the caller to fill in.
+  Id& helper(const HelperName& name, const EntryPoint* owner = nullptr);
+  // The same for a function, which is overloaded by `signature`, the type of its parameters.
+  Id& helper_function(const HelperName& name, const EntryPoint& owner, Id signature);
+
+  // Spans a pass, or a walk over the whole module. Either may rewrite the helper functions made
+  // before it, so these are shared only until the next one begins or ends.
+  class PassScope {
+   public:
+    explicit PassScope(Module& module) : module_(module) { ++module_.generation_; }
+    ~PassScope() { ++module_.generation_; }
+    PassScope(const PassScope&) = delete;
+    PassScope& operator=(const PassScope&) = delete;
+
+   private:
+    Module& module_;
+  };
 
  private:
   friend class Decorations;
+  friend class Instruction;
 
   [[noreturn]] static Instruction& throw_undefined(Id id);
+  void note_edit(Instruction& instruction, Id operand);
+  void offer_for_interning(Instruction& global);
   void undefine(const Instruction& instruction);
   template <typename Node, typename... Arguments>
   Node& allocate(Arguments&&... arguments);
@@ -113,7 +132,10 @@ class Module {
   std::unordered_map<Id, Function*> functions_by_id_;
   std::pmr::unordered_multimap<uint64_t, Instruction*> interned_{&arena_};
   std::pmr::unordered_map<Id, std::pmr::vector<Instruction*>> annotations_by_target_{&arena_};
-  std::map<std::tuple<Id, Id, HelperName>, Id> helpers_;
+  mutable UseLists use_lists_;
+  std::map<std::pair<Id, HelperName>, Id> helpers_;
+  std::map<std::tuple<uint32_t, Id, Id, HelperName>, Id> helper_functions_;
+  uint32_t generation_ = 0;
 };
 
 // Calls `visit` on every instruction in a function body. It may remove the instruction it is given
@@ -129,6 +151,7 @@ void for_each_instruction(Function& function, const Visit& visit) {
 
 template <typename Visit>
 void for_each_instruction(Module& module, const Visit& visit) {
+  const Module::PassScope scope(module);
   const Function* last = module.functions.last();
   for (Function& function : module.functions) {
     for_each_instruction(function, visit);

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "passes/ir/analysis/workgroup_memory.h"
+#include "passes/ir/builder/invocation_ids.h"
 #include "passes/ir/constants.h"
-#include "passes/ir/invocation_ids.h"
-#include "passes/ir/workgroup_memory.h"
 #include "passes/poison/pattern.h"
 
 namespace downshift::passes::poison {
@@ -87,7 +87,7 @@ class Filler {
     } else if (type.scalar().is_scalar()) {
       Instruction& store = b_.emit(Op::OpStore, {pointer, poison_of(b_, type)});
       if (b_.module().uses_vulkan_memory_model()) {
-        store.operands.emplace_back(spv::MemoryAccessMask::NonPrivatePointer);
+        store.add_operands({spv::MemoryAccessMask::NonPrivatePointer});
       }
     }
   }

@@ -1,7 +1,7 @@
 #include "passes/resize/family.h"
 
 #include "passes/ir/error.h"
-#include "passes/ir/specialize.h"
+#include "passes/ir/transform/specialize.h"
 #include "passes/resize/coarsen/coarsen.h"
 #include "passes/resize/descriptor_indices.h"
 #include "passes/resize/lockstep.h"

@@ -2,8 +2,8 @@
 
 #include <unordered_set>
 
-#include "passes/ir/calls.h"
-#include "passes/ir/cfg.h"
+#include "passes/ir/analysis/calls.h"
+#include "passes/ir/analysis/cfg.h"
 #include "passes/ir/decorations.h"
 #include "passes/resize/solo_blocks.h"
 #include "passes/subgroup/barriers.h"

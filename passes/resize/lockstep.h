@@ -1,6 +1,6 @@
 #pragma once
 
-#include "passes/ir/rewrite.h"
+#include "passes/ir/transform/rewrite.h"
 
 // A shader can tell the subgroup size without any subgroup instruction. On hardware, lanes run in
 // step, so one reads what its neighbour wrote to workgroup memory although no barrier lies between.

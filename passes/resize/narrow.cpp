@@ -1,7 +1,7 @@
 #include "passes/resize/narrow.h"
 
-#include "passes/ir/built_ins.h"
-#include "passes/ir/invocation_ids.h"
+#include "passes/ir/builder/built_ins.h"
+#include "passes/ir/builder/invocation_ids.h"
 #include "passes/subgroup/arithmetic.h"
 #include "passes/subgroup/ballot.h"
 #include "passes/subgroup/lane_mask.h"
@@ -138,7 +138,6 @@ class Slicer {
 
 Change slice_subgroups(Module& module, uint32_t size, SizeRange real) {
   Slicer(module, size, real).run();
-  module.forget_helpers();
   return Change::changed;
 }
 

@@ -1,8 +1,8 @@
 #include "passes/resize/scatter.h"
 
 #include "passes/built_ins/ids.h"
-#include "passes/ir/built_ins.h"
-#include "passes/ir/invocation_ids.h"
+#include "passes/ir/builder/built_ins.h"
+#include "passes/ir/builder/invocation_ids.h"
 
 namespace downshift::passes::resize {
 
@@ -35,7 +35,6 @@ ir::Change scatter_subgroups(ir::Module& module, uint32_t size, uint32_t real_si
   change |= replace_built_in(module, BuiltIn::SubgroupId, [&](Builder& b) {
     return scattered(load_built_in(b, BuiltIn::SubgroupId, b.uint()));
   });
-  module.forget_helpers();
   return change;
 }
 

@@ -2,7 +2,7 @@
 
 #include <unordered_set>
 
-#include "passes/ir/cfg.h"
+#include "passes/ir/analysis/cfg.h"
 
 namespace downshift::passes::resize {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "passes/ir/built_ins.h"
+#include "passes/ir/builder/built_ins.h"
 #include "passes/subgroup/lane_mask.h"
 #include "passes/subgroup/scratch.h"
 

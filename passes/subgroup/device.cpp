@@ -1,6 +1,6 @@
 #include "passes/subgroup/device.h"
 
-#include "passes/ir/built_ins.h"
+#include "passes/ir/builder/built_ins.h"
 
 namespace downshift::passes::subgroup {
 

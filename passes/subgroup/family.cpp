@@ -1,6 +1,6 @@
 #include "passes/subgroup/family.h"
 
-#include "passes/ir/built_ins.h"
+#include "passes/ir/builder/built_ins.h"
 #include "passes/ir/error.h"
 #include "passes/subgroup/arithmetic.h"
 #include "passes/subgroup/ballot.h"

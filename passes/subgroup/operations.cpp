@@ -1,6 +1,6 @@
 #include "passes/subgroup/operations.h"
 
-#include "passes/ir/built_ins.h"
+#include "passes/ir/builder/built_ins.h"
 
 namespace downshift::passes::subgroup {
 namespace {
@@ -102,11 +102,8 @@ Value repeat_on(Value subject, const Instruction& instruction) {
 
 Value emit_in_subgroup(Builder& b, Op opcode, Type type, ir::Operands operands) {
   const Value scope = b.u32(static_cast<uint32_t>(spv::Scope::Subgroup));
-  const Value result = b.emit(opcode, type, {});
-  auto& all = b.module().definition(result.id()).operands;
-  all.reserve(1 + operands.size());
-  all.emplace_back(scope);
-  all.insert(all.end(), operands.begin(), operands.end());
+  const Value result = b.emit(opcode, type, {scope});
+  b.module().definition(result.id()).add_operands(operands);
   return result;
 }
 

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "passes/feature.h"
-#include "passes/ir/rewrite.h"
+#include "passes/ir/transform/rewrite.h"
 
 // SPIR-V's subgroup instructions: how to recognise them, read their operands and emit them.
 namespace downshift::passes::subgroup {

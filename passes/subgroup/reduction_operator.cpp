@@ -2,7 +2,7 @@
 
 #include <limits>
 
-#include "passes/ir/float_controls.h"
+#include "passes/ir/analysis/float_controls.h"
 
 namespace downshift::passes::subgroup {
 

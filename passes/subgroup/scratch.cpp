@@ -1,10 +1,10 @@
 #include "passes/subgroup/scratch.h"
 
-#include "passes/ir/built_ins.h"
+#include "passes/ir/analysis/workgroup_memory.h"
+#include "passes/ir/builder/built_ins.h"
 #include "passes/ir/constants.h"
 #include "passes/ir/decorations.h"
 #include "passes/ir/error.h"
-#include "passes/ir/workgroup_memory.h"
 #include "passes/subgroup/barriers.h"
 
 namespace downshift::passes::subgroup {

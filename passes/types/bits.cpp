@@ -1,7 +1,7 @@
 #include "passes/types/bits.h"
 
+#include "passes/ir/builder/glsl_instruction.h"
 #include "passes/ir/error.h"
-#include "passes/ir/glsl_instruction.h"
 #include "passes/types/integers/integers.h"
 #include "passes/types/representation.h"
 #include "passes/types/word_pair.h"

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "passes/feature.h"
-#include "passes/ir/rewrite.h"
+#include "passes/ir/transform/rewrite.h"
 
 namespace downshift::passes::types {
 

@@ -1,7 +1,7 @@
 #include "passes/types/family.h"
 
 #include "passes/ir/error.h"
-#include "passes/ir/specialize.h"
+#include "passes/ir/transform/specialize.h"
 #include "passes/types/bits.h"
 #include "passes/types/capabilities.h"
 #include "passes/types/composites.h"

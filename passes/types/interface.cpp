@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
+#include "passes/ir/builder/glsl_instruction.h"
 #include "passes/ir/constants.h"
 #include "passes/ir/decorations.h"
 #include "passes/ir/error.h"
-#include "passes/ir/globals.h"
-#include "passes/ir/glsl_instruction.h"
+#include "passes/ir/transform/globals.h"
 #include "passes/types/bits.h"
 #include "passes/types/representation.h"
 #include "passes/types/type_set.h"
@@ -220,7 +220,7 @@ class Interface {
       write(place, b.value(instruction.id(1)));
       module_.remove(instruction);
     } else if (glsl_instruction(module_, instruction)) {  // One of the InterpolateAt family.
-      instruction.operands[position] = place.pointer;
+      instruction.set_operand(position, place.pointer);
       const Value wide = b.emit(Op::OpExtInst, widened(place.type), instruction.operands);
       replace(instruction, convert(wide, place.type), first_new_id);
     } else {

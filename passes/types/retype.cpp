@@ -4,7 +4,7 @@
 
 #include "passes/ir/constants.h"
 #include "passes/ir/decorations.h"
-#include "passes/ir/globals.h"
+#include "passes/ir/transform/globals.h"
 #include "passes/types/representation.h"
 #include "passes/types/type_set.h"
 
@@ -147,7 +147,7 @@ void merge_function_types(Module& module) {
     const Instruction& type = module.definition(declaration.id(1));
     std::vector<Id> signature;
     std::ranges::transform(type.operands, std::back_inserter(signature), &ir::Operand::id);
-    declaration.operands[1] = signatures.emplace(signature, type.result()).first->second;
+    declaration.set_operand(1, signatures.emplace(signature, type.result()).first->second);
   }
   std::unordered_set<Id> used;
   for (const auto& [signature, type] : signatures) {
@@ -163,7 +163,7 @@ void merge_function_types(Module& module) {
 void release_storage_units(Module& module) {
   for (Instruction& global : module.globals) {
     if (global.is(Op::OpTypeInt) && is_storage_unit(Type(module, global.result()))) {
-      global.operands[1] = ir::Signedness::is_unsigned;
+      global.set_operand(1, ir::Signedness::is_unsigned);
     }
   }
 }
@@ -185,7 +185,6 @@ Change retype(Module& module, const Emulation& emulation) {
   merge_function_types(module);
   sort_globals(module);
   remove_unused_types(module);
-  module.forget_helpers();
   return Change::changed;
 }
 

@@ -3,7 +3,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "passes/ir/cfg.h"
+#include "passes/ir/analysis/cfg.h"
 
 namespace downshift::passes::uniforms {
 

@@ -109,7 +109,7 @@ class Walk {
       if (whole != leaders_.end() && places_.reaches(*whole->second->block(), *load.block())) {
         load.become(Op::OpCompositeExtract, {whole->second->result()});
         for (Id index : std::span(address.indices).subspan(key.indices.size())) {
-          load.operands.emplace_back(static_cast<ir::Literal>(*known_integer(module_, index)));
+          load.add_operands({static_cast<ir::Literal>(*known_integer(module_, index))});
         }
         findings_.change = ir::Change::changed;
         return true;
@@ -146,7 +146,7 @@ class Walk {
       ir::Builder b = ir::Builder::before(end);
       const Id pointer = b.emit(Op::OpAccessChain, type_of(module_, load.id(0)), path).id();
       findings_.pointers.push_back(&module_.definition(pointer));
-      load.operands.front() = pointer;
+      load.set_operand(0, pointer);
     }
     block.insert_before(&end, load);
   }

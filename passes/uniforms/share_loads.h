@@ -1,6 +1,6 @@
 #pragma once
 
-#include "passes/ir/rewrite.h"
+#include "passes/ir/transform/rewrite.h"
 
 namespace downshift::passes::uniforms {
 

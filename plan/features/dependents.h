@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "plan/feature_table.h"
+#include "plan/features/feature_table.h"
 
 namespace downshift::plan {
 

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <string>
 
-#include "plan/feature_table.h"
+#include "plan/features/feature_table.h"
 
 namespace downshift::plan {
 namespace {

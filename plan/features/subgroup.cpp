@@ -2,8 +2,8 @@
 #include <string>
 
 #include "passes/subgroup/routes.h"
-#include "plan/feature_table.h"
 #include "plan/features/dependents.h"
+#include "plan/features/feature_table.h"
 
 namespace downshift::plan {
 namespace {

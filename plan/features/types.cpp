@@ -1,5 +1,5 @@
-#include "plan/feature_table.h"
 #include "plan/features/dependents.h"
+#include "plan/features/feature_table.h"
 
 namespace downshift::plan {
 namespace {

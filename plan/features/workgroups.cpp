@@ -1,4 +1,4 @@
-#include "plan/feature_table.h"
+#include "plan/features/feature_table.h"
 
 namespace downshift::plan {
 namespace {

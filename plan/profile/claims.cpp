@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "base/text.h"
 #include "plan/profile/values.h"
-#include "plan/text.h"
 
 namespace downshift::plan {
 namespace {
@@ -34,7 +34,7 @@ std::string_view core_name(std::string_view name) {
 // Null if the struct does not mention the member.
 const Json* follow(const Json& structure, std::string_view path) {
   const Json* json = &structure;
-  for (const std::string_view step : split(path, ".[]")) {
+  for (const std::string_view step : base::split(path, ".[]")) {
     if (step.size() == 1) {
       if (json->items().size() != 3) {
         json->refuse('"' + json->key() + "\" must have three numbers, for x, y and z");

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <system_error>
 
-#include "plan/platform.h"
+#include "base/platform.h"
+#include "base/text.h"
 #include "plan/profile/presets.h"
 #include "plan/profile/profile.h"
 #include "plan/settings/settings.h"
-#include "plan/text.h"
 
 namespace downshift::plan {
 namespace {
@@ -19,21 +19,21 @@ std::string text_of(const std::string& source) {
   if (const Preset* preset = find_preset(source)) {
     return std::string(preset->json);
   }
-  if (!path_exists(source)) {
+  if (!base::path_exists(source)) {
     std::vector<std::string_view> names;
     std::ranges::transform(presets(), std::back_inserter(names), &Preset::name);
     throw SettingError("'" + source + "' is neither a file nor a preset. The presets are " +
-                       join(names, ", "));
+                       base::join(names, ", "));
   }
   try {
-    std::string text = read_file(source, max_profile_bytes + 1);
+    std::string text = base::read_file(source, max_profile_bytes + 1);
     if (text.size() > max_profile_bytes) {
       throw SettingError(source + ": a profile may have at most " +
                          std::to_string(max_profile_bytes >> 20) + " MiB");
     }
-    if (trim(text).empty() || trim(text).starts_with("=====")) {
+    if (base::trim(text).empty() || base::trim(text).starts_with("=====")) {
       throw SettingError(source + ": this is " +
-                         (trim(text).empty() ? "empty" : "vulkaninfo's text report") +
+                         (base::trim(text).empty() ? "empty" : "vulkaninfo's text report") +
                          ", and not a Vulkan Profiles file; " + std::string(how_to_dump));
     }
     return text;
@@ -83,7 +83,7 @@ Definition Documents::chosen(const std::string& name) const {
   std::ranges::transform(all.first(std::min(all.size(), most_listed)), std::back_inserter(names),
                          &Json::key);
   profiles->refuse((name.empty() ? "there are several profiles" : "there is no '" + name + "'") +
-                   "; set profile_name to one of " + join(names, ", ") +
+                   "; set profile_name to one of " + base::join(names, ", ") +
                    (all.size() > most_listed ? ", ..." : ""));
 }
 
@@ -94,7 +94,7 @@ std::optional<Definition> Documents::find_in_neighbour(const std::string& path,
     return find_in(known->second, name);
   }
   try {
-    if (read_file(path, max_profile_bytes).find('"' + name + '"') == std::string::npos) {
+    if (base::read_file(path, max_profile_bytes).find('"' + name + '"') == std::string::npos) {
       return std::nullopt;
     }
   } catch (const std::system_error&) {
@@ -109,9 +109,9 @@ Definition Documents::included(const Json& reference, const Definition& includer
   if (found) {
     return *found;
   }
-  for (const std::string& path : files_beside(source_)) {
+  for (const std::string& path : base::files_beside(source_)) {
     const std::optional<Definition> other =
-        to_lower(path).ends_with(".json") ? find_in_neighbour(path, name) : std::nullopt;
+        base::to_lower(path).ends_with(".json") ? find_in_neighbour(path, name) : std::nullopt;
     if (found && other) {
       reference.refuse("the included profile " + name + " is defined both at " +
                        found->profile->place() + " and at " + other->profile->place() +

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "plan/feature_table.h"
+#include "base/text.h"
+#include "plan/device/stages.h"
+#include "plan/features/feature_table.h"
 #include "plan/profile/profile.h"
 #include "plan/profile/shader_facts.h"
 #include "plan/profile/unmatched.h"
-#include "plan/stages.h"
-#include "plan/text.h"
 
 namespace downshift::plan {
 namespace {
@@ -121,7 +121,7 @@ void explain(FeatureStatus& status, const FeatureRow& row, const Plan& plan,
     }
   }
   if (!left_out.empty()) {
-    status.reason += "; the profile lacks " + join(left_out, ", ");
+    status.reason += "; the profile lacks " + base::join(left_out, ", ");
   }
 }
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "plan/text.h"
+#include "base/text.h"
 
 namespace downshift::plan {
 
@@ -15,7 +15,7 @@ std::span<const Preset> presets() {
 }
 
 const Preset* find_preset(std::string_view name) {
-  const auto found = std::ranges::find(presets(), to_lower(trim(name)), &Preset::name);
+  const auto found = std::ranges::find(presets(), base::to_lower(base::trim(name)), &Preset::name);
   return found == presets().end() ? nullptr : &*found;
 }
 

@@ -4,11 +4,11 @@
 #include <optional>
 #include <set>
 
+#include "base/text.h"
 #include "plan/profile/claims.h"
 #include "plan/profile/documents.h"
 #include "plan/profile/values.h"
 #include "plan/profile/weakest_device.h"
-#include "plan/text.h"
 
 namespace downshift::plan {
 namespace {
@@ -75,7 +75,7 @@ bool denies_a_feature(const Claims& claims) {
 
 Profile load_profile(const std::string& source, const std::string& name) {
   Documents documents(source);
-  const Definition chosen = documents.chosen(std::string(trim(name)));
+  const Definition chosen = documents.chosen(std::string(base::trim(name)));
 
   BlockReader reader;
   Claims claims;

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "plan/device_description.h"
+#include "plan/device/device_description.h"
 
 namespace downshift::plan {
 

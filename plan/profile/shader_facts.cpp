@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "plan/subgroup_size.h"
+#include "plan/features/subgroup_size.h"
 
 namespace downshift::plan {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "plan/feature_table.h"
+#include "plan/features/feature_table.h"
 
 // The part of a device that a profile decides. The rest is for the Khronos Profiles layer.
 namespace downshift::plan {

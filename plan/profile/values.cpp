@@ -5,8 +5,8 @@
 #include <charconv>
 #include <optional>
 
-#include "plan/stages.h"
-#include "plan/text.h"
+#include "base/text.h"
+#include "plan/device/stages.h"
 
 namespace downshift::plan {
 namespace {
@@ -58,7 +58,7 @@ std::optional<uint32_t> number_in(std::string_view text) {
 
 // Some tools put numbers in quotes. In there, 16.000 may mean sixteen thousand.
 uint32_t read_number(const Json& json) {
-  const std::optional<uint32_t> number = number_in(trim(json.text()));
+  const std::optional<uint32_t> number = number_in(base::trim(json.text()));
   if (!number || (json.is(Json::Kind::string) && json.text().find('.') != std::string::npos)) {
     json.refuse_as_not("a whole number from 0 to 4294967295");
   }
@@ -75,7 +75,7 @@ uint32_t read_lanes(const Json& json) {
 }
 
 uint32_t read_boolean(const Json& json) {
-  const std::string word = to_lower(trim(json.text()));
+  const std::string word = base::to_lower(base::trim(json.text()));
   if (word != "true" && word != "1" && word != "false" && word != "0") {
     json.refuse_as_not("true or false");
   }
@@ -85,10 +85,10 @@ uint32_t read_boolean(const Json& json) {
 // "VK_SHADER_STAGE_TASK_BIT_EXT" gives "task". Older vulkaninfo leaves out the "VK_".
 std::string stem_of(const Json& flag, Kind kind) {
   const std::string_view prefix = kind == Kind::stages ? "shader_stage_" : "subgroup_feature_";
-  const std::string name = to_lower(trim(flag.string()));
+  const std::string name = base::to_lower(base::trim(flag.string()));
   const size_t start = (name.starts_with("vk_") ? 3 : 0) + prefix.size();
   if (name.size() <= start || name.compare(start - prefix.size(), prefix.size(), prefix) != 0) {
-    flag.refuse_as_not("a name that starts with VK_" + to_upper(prefix));
+    flag.refuse_as_not("a name that starts with VK_" + base::to_upper(prefix));
   }
   return name.substr(start, name.rfind("_bit") - start);
 }
@@ -134,7 +134,7 @@ uint32_t read_value(const Json& json, Kind kind, std::set<std::string>& warnings
 }
 
 uint32_t read_api_version(const Json& json) {
-  const std::vector<std::string_view> parts = split(trim(json.text()), ".");
+  const std::vector<std::string_view> parts = base::split(base::trim(json.text()), ".");
   const std::optional<uint32_t> minor = parts.size() >= 2 ? number_in(parts[1]) : std::nullopt;
   if (!minor || *minor > 1023 || parts[0] != "1") {
     json.refuse_as_not("a Vulkan version such as \"1.3.204\"");
@@ -150,7 +150,7 @@ std::string names_of_flags(uint32_t flags, Kind kind) {
       chosen.push_back(names[bit]);
     }
   }
-  return chosen.empty() ? "none" : join(chosen, ", ");
+  return chosen.empty() ? "none" : base::join(chosen, ", ");
 }
 
 }  // namespace downshift::plan

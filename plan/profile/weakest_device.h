@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "plan/device_description.h"
+#include "plan/device/device_description.h"
 #include "plan/profile/claims.h"
 
 namespace downshift::plan {

@@ -5,8 +5,8 @@
 #include <set>
 #include <system_error>
 
+#include "base/text.h"
 #include "plan/settings/sources.h"
-#include "plan/text.h"
 
 namespace downshift::plan {
 namespace {
@@ -16,37 +16,39 @@ constexpr size_t nowhere = std::string_view::npos;
 
 // Other layers keep their settings in the same file, so only near misses are taken for ours.
 bool is_meant_for_us(std::string_view key) {
-  const std::string lower_key = to_lower(key);
+  const std::string lower_key = base::to_lower(key);
   const size_t dot = lower_key.find('.');
   if (dot == nowhere && std::ranges::count(settings_table(), lower_key, &SettingRow::name) != 0) {
     return true;
   }
   const std::string prefix = lower_key.substr(0, dot);
-  return prefix.find("downshift") != nowhere || edit_distance(prefix + ".", file_key_prefix) <= 3;
+  return prefix.find("downshift") != nowhere ||
+         base::edit_distance(prefix + ".", file_key_prefix) <= 3;
 }
 
 // Drops the comment, and the quotes if they enclose the whole value. Quotes protect a `#`.
 std::string_view value_in(std::string_view text, const std::string& origin) {
-  text = trim(text);
+  text = base::trim(text);
   if (!text.starts_with('"') && !text.starts_with('\'')) {
-    return trim(text.substr(0, text.find('#')));
+    return base::trim(text.substr(0, text.find('#')));
   }
   const size_t closing = text.find(text.front(), 1);
   if (closing == nowhere) {
     throw SettingError(origin + ": the quote before the value is never closed");
   }
-  text = trim(text.substr(0, text.find('#', closing)));
+  text = base::trim(text.substr(0, text.find('#', closing)));
   return closing + 1 == text.size() ? text.substr(1, closing - 1) : text;
 }
 
-std::string choose_file(const Environment& environment, std::vector<std::string>& warnings) {
+std::string choose_file(const base::Environment& environment, std::vector<std::string>& warnings) {
   const std::string file_name = "vk_layer_settings.txt";
   std::optional<std::string> of_vkconfig;
   if (environment.contains("XDG_DATA_HOME") || environment.contains("HOME")) {
     const std::string data_home = environment.contains("XDG_DATA_HOME")
                                       ? environment.at("XDG_DATA_HOME")
                                       : environment.at("HOME") + "/.local/share";
-    if (const std::string path = data_home + "/vulkan/settings.d/" + file_name; path_exists(path)) {
+    if (const std::string path = data_home + "/vulkan/settings.d/" + file_name;
+        base::path_exists(path)) {
       of_vkconfig = path;
     }
   }
@@ -55,8 +57,8 @@ std::string choose_file(const Environment& environment, std::vector<std::string>
     const std::string& path = named->second;
     if (of_vkconfig) {
       warnings.push_back("VK_LAYER_SETTINGS_PATH is ignored, because " + *of_vkconfig + " exists");
-    } else if (path_exists(path)) {
-      return is_folder(path) ? path + "/" + file_name : path;
+    } else if (base::path_exists(path)) {
+      return base::is_folder(path) ? path + "/" + file_name : path;
     } else {
       warnings.push_back("VK_LAYER_SETTINGS_PATH is ignored, because " + path + " does not exist");
     }
@@ -87,10 +89,10 @@ Source from_file_text(std::string_view text, const std::string& path) {
   Source source;
   bool follows_our_setting = false;
   size_t number = 0;
-  for (const std::string_view line : lines_of(text)) {
+  for (const std::string_view line : base::lines_of(text)) {
     ++number;
     const size_t key_end = line.find_first_of("=#");
-    const std::string_view key = trim(line.substr(0, key_end));
+    const std::string_view key = base::trim(line.substr(0, key_end));
     const bool has_value = key_end != nowhere && line[key_end] == '=';
     const bool is_ours = !key.empty() && is_meant_for_us(key);
     const std::string origin = path + ":" + std::to_string(number);
@@ -111,14 +113,14 @@ Source from_file_text(std::string_view text, const std::string& path) {
   return source;
 }
 
-Source from_file(const Environment& environment) {
+Source from_file(const base::Environment& environment) {
   Source source;
   const std::string path = choose_file(environment, source.warnings);
-  if (!path_exists(path)) {
+  if (!base::path_exists(path)) {
     return source;
   }
   try {
-    const Source parsed = from_file_text(read_file(path, max_file_bytes + 1), path);
+    const Source parsed = from_file_text(base::read_file(path, max_file_bytes + 1), path);
     source.assignments = parsed.assignments;
     source.warnings.insert(source.warnings.end(), parsed.warnings.begin(), parsed.warnings.end());
   } catch (const std::system_error& error) {

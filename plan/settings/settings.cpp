@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <array>
 
-#include "plan/hash.h"
+#include "base/hash.h"
+#include "base/text.h"
 #include "plan/profile/presets.h"
-#include "plan/text.h"
 
 namespace downshift::plan {
 namespace {
@@ -48,12 +48,13 @@ std::vector<Choice> pass_choices() {
 
 size_t find_choice(const SettingRow& row, std::string_view text) {
   const std::vector<std::string_view> names = row.choice_names();
-  const std::string word = to_lower(trim(text));
+  const std::string word = base::to_lower(base::trim(text));
   const auto found = std::ranges::find(names, word);
   if (found == names.end()) {
     throw SettingError("'" + std::string(text) + "' is not a valid value for " +
                        std::string(row.name) + "; the nearest is " +
-                       std::string(nearest(word, names)) + ". Valid values: " + join(names, ", "));
+                       std::string(base::nearest(word, names)) +
+                       ". Valid values: " + base::join(names, ", "));
   }
   return static_cast<size_t>(found - names.begin());
 }
@@ -64,16 +65,16 @@ constexpr std::string_view list_separators = ",;: \t\r\n\"'";
 template <typename Enum>
 void parse(const SettingRow& row, std::string_view text, EnumSet<Enum>& value) {
   value = {};
-  for (const std::string_view item : split(text, list_separators)) {
+  for (const std::string_view item : base::split(text, list_separators)) {
     value.insert(static_cast<Enum>(find_choice(row, item)));
   }
 }
 
 void parse(const SettingRow& row, std::string_view text, ShaderHashes& value) {
-  for (const std::string_view item : split(text, list_separators)) {
-    std::string hash = to_lower(trim(item));
+  for (const std::string_view item : base::split(text, list_separators)) {
+    std::string hash = base::to_lower(base::trim(item));
     hash.erase(0, hash.starts_with("0x") ? 2 : 0);
-    if (!is_shader_hash(hash)) {
+    if (!base::is_shader_hash(hash)) {
       throw SettingError("'" + std::string(item) + "' is not a valid value for " +
                          std::string(row.name) +
                          ". A hash is 16 hexadecimal digits, as in the log or a dump's file names");
@@ -92,7 +93,7 @@ void parse(const SettingRow& row, std::string_view text, std::optional<uint32_t>
 }
 
 void parse(const SettingRow& row, std::string_view text, bool& value) {
-  const std::string word = to_lower(trim(text));
+  const std::string word = base::to_lower(base::trim(text));
   if (word == "true" || word == "on" || word == "yes") {
     value = true;
   } else if (word == "false" || word == "off" || word == "no") {

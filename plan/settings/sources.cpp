@@ -5,9 +5,9 @@
 #include <set>
 #include <utility>
 
+#include "base/text.h"
+#include "plan/device/vulkan_structs.h"
 #include "plan/profile/profile.h"
-#include "plan/text.h"
-#include "plan/vulkan_structs.h"
 
 namespace downshift::plan {
 namespace {
@@ -67,7 +67,7 @@ void load_named_profile(Resolved& resolved) {
 }  // namespace
 
 std::string environment_variable_for(std::string_view setting) {
-  return std::string(short_prefix) + to_upper(setting);
+  return std::string(short_prefix) + base::to_upper(setting);
 }
 
 void Source::add(std::string_view prefix, std::string_view key, std::string value,
@@ -76,21 +76,21 @@ void Source::add(std::string_view prefix, std::string_view key, std::string valu
   std::vector<std::string_view> names(table.size());
   std::ranges::transform(table, names.begin(), &SettingRow::name);
 
-  const std::string lower_key = to_lower(key);
-  const bool has_prefix = lower_key.starts_with(to_lower(prefix));
+  const std::string lower_key = base::to_lower(key);
+  const bool has_prefix = lower_key.starts_with(base::to_lower(prefix));
   std::string name = lower_key.substr(has_prefix ? prefix.size() : lower_key.rfind('.') + 1);
   if (has_prefix && std::ranges::count(names, name) != 0) {
     assignments.push_back({std::move(name), std::move(value), std::move(origin)});
     return;
   }
-  const std::string_view suggestion = nearest(name, names);
+  const std::string_view suggestion = base::nearest(name, names);
   const bool is_variable = prefix.starts_with("VK_");
   warnings.push_back(origin + ": unknown setting '" + std::string(key) +
                      "' is ignored; the nearest is " + std::string(prefix) +
-                     (is_variable ? to_upper(suggestion) : std::string(suggestion)));
+                     (is_variable ? base::to_upper(suggestion) : std::string(suggestion)));
 }
 
-Source from_environment(const Environment& environment) {
+Source from_environment(const base::Environment& environment) {
   // Khronos's last resort, a bare VK_<NAME>, is left out: every layer would share it.
   Source source;
   for (const std::string_view prefix : {short_prefix, full_prefix, vendorless_prefix}) {
@@ -125,7 +125,7 @@ Resolved resolve(std::span<const Source> sources) {
     resolved.warnings.insert(resolved.warnings.end(), source.warnings.begin(),
                              source.warnings.end());
     for (const Assignment& assignment : source.assignments) {
-      if (trim(assignment.value).empty() || !assigned.insert(assignment.name).second) {
+      if (base::trim(assignment.value).empty() || !assigned.insert(assignment.name).second) {
         continue;
       }
       const SettingRow& row = *std::ranges::find(table, assignment.name, &SettingRow::name);

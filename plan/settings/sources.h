@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "plan/platform.h"
+#include "base/platform.h"
 #include "plan/settings/settings.h"
 
 // Where settings come from, and which wins. All of these may throw SettingError.
@@ -30,11 +30,11 @@ struct Source {
   void add(std::string_view prefix, std::string_view key, std::string value, std::string origin);
 };
 
-Source from_environment(const Environment& environment);
+Source from_environment(const base::Environment& environment);
 // Parses the text of a vk_layer_settings.txt. `path` is for messages.
 Source from_file_text(std::string_view text, const std::string& path);
 // Reads the first settings file in Khronos's search order.
-Source from_file(const Environment& environment);
+Source from_file(const base::Environment& environment);
 // Reads the VkLayerSettingsCreateInfoEXT structs in an instance's pNext chain.
 Source from_create_info(const void* chain);
 

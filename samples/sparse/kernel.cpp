@@ -5,10 +5,10 @@
 
 #include <map>
 
-#include "passes/ir/binary.h"
+#include "passes/ir/analysis/workgroup_size.h"
+#include "passes/ir/binary/binary.h"
+#include "passes/ir/builder/invocation_ids.h"
 #include "passes/ir/decorations.h"
-#include "passes/ir/invocation_ids.h"
-#include "passes/ir/workgroup_size.h"
 
 namespace downshift::sparse {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <spirv/unified1/spirv.hpp11>
 
-#include "passes/ir/tools.h"
+#include "passes/ir/binary/tools.h"
 #include "samples/runtime/glsl.h"
 #include "tests/cli/command.h"
 #include "tests/support/dumps.h"

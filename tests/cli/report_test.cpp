@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "cli/page/diff.h"
-#include "passes/ir/tools.h"
+#include "passes/ir/binary/tools.h"
 #include "tests/cli/command.h"
 #include "tests/support/files.h"
 #include "tests/support/random.h"

@@ -1,12 +1,12 @@
 #include "tests/fuzz/targets.h"
 
-#include "passes/ir/tools.h"
+#include "base/text.h"
+#include "passes/ir/binary/tools.h"
 #include "passes/lower.h"
 #include "plan/plan.h"
 #include "plan/profile/presets.h"
 #include "plan/settings/sources.h"
-#include "plan/shader_summary.h"
-#include "plan/text.h"
+#include "rewriter/shader_summary.h"
 #include "tests/fuzz/mutate.h"
 #include "tests/support/files.h"
 
@@ -68,7 +68,7 @@ Variant make_variant(uint32_t seed) try {
   }
   for (const plan::Assignment& assignment : source.assignments) {
     variant.description +=
-        "; " + assignment.name + " = " + plan::join(plan::split(assignment.value, ","), ",");
+        "; " + assignment.name + " = " + base::join(base::split(assignment.value, ","), ",");
   }
   return variant;
 } catch (const plan::SettingError&) {
@@ -85,7 +85,7 @@ const Variant& variant_for(uint32_t generator) {
 
 passes::Outcome lower_as_the_layer_does(std::span<const uint32_t> words, const Variant& variant) {
   passes::Outcome outcome = passes::lower(words, variant.options);
-  const auto entry_points = plan::summarize(words).entry_points;
+  const auto entry_points = rewriter::summarize(words).entry_points;
   if (!std::holds_alternative<passes::NeedsStage>(outcome) || entry_points.empty()) {
     return outcome;
   }
@@ -107,7 +107,7 @@ void try_module(std::string_view bytes) {
   }
   if (const auto fault = ir::find_invalidity(lowered->words)) {
     throw std::runtime_error("a valid module became invalid: " + *fault + "\nafter " +
-                             plan::join(lowered->passes, ", ") + "\nwith " + variant.description);
+                             base::join(lowered->passes, ", ") + "\nwith " + variant.description);
   }
 }
 

@@ -1,4 +1,2 @@
-downshift_add_test(plan LIBRARIES downshift_plan)
-
-file(GLOB sources CONFIGURE_DEPENDS rewriter/*.cpp)
-downshift_add_test(rewriter SOURCES ${sources} LIBRARIES downshift_plan DRIVERS lavapipe8)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+downshift_add_test(plan SOURCES ${sources} LIBRARIES downshift_plan)

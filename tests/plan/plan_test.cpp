@@ -3,7 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "passes/subgroup/routes.h"
-#include "plan/feature_table.h"
+#include "plan/features/feature_table.h"
 
 namespace downshift::plan {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "passes/ir/tools.h"
+#include "passes/ir/binary/tools.h"
 #include "tests/support/dumps.h"
 
 namespace downshift::test {

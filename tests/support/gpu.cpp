@@ -4,7 +4,7 @@
 
 #include <utility>
 
-#include "passes/ir/tools.h"
+#include "passes/ir/binary/tools.h"
 #include "tests/support/features.h"
 
 namespace downshift::test {

@@ -1,8 +1,8 @@
 #include "tests/support/inexact.h"
 
-#include "passes/ir/binary.h"
-#include "passes/ir/glsl_instruction.h"
-#include "passes/ir/rewrite.h"
+#include "passes/ir/binary/binary.h"
+#include "passes/ir/builder/glsl_instruction.h"
+#include "passes/ir/transform/rewrite.h"
 
 namespace downshift::test {
 

@@ -1,6 +1,6 @@
 #include "passes/resize/coarsen/coarsen.h"
 
-#include "passes/ir/built_ins.h"
+#include "passes/ir/builder/built_ins.h"
 #include "passes/ir/error.h"
 #include "passes/resize/coarsen/flatten.h"
 #include "passes/resize/coarsen/outline.h"

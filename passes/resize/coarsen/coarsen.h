@@ -1,6 +1,6 @@
 #pragma once
 
-#include "passes/ir/rewrite.h"
+#include "passes/ir/transform/rewrite.h"
 #include "passes/resize/coarsen/shape.h"
 
 namespace downshift::passes::resize {

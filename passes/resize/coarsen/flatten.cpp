@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <unordered_set>
 
-#include "passes/ir/calls.h"
-#include "passes/ir/cfg.h"
-#include "passes/ir/clone.h"
+#include "passes/ir/analysis/calls.h"
+#include "passes/ir/analysis/cfg.h"
+#include "passes/ir/transform/clone.h"
 
 namespace downshift::passes::resize {
 namespace {
@@ -28,7 +28,7 @@ void store_initializers(Function& function) {
   for (Instruction& variable : function.entry_block()) {
     if (variable.is(Op::OpVariable) && variable.operands.size() > 1) {
       b.emit(Op::OpStore, {variable.result(), variable.id(1)});
-      variable.operands.pop_back();
+      variable.remove_operands(1);
     }
   }
 }

@@ -234,7 +234,6 @@ void simplify_for_widening(Module& module, uint32_t size) {
   subgroup::lower_broadcasts(module, device);
   subgroup::lower_lane_masks(module, device.sizes);
   subgroup::lower_ballots(module, device);
-  module.forget_helpers();
 }
 
 bool is_meeting(Module& module, const Instruction& instruction, const Shape& shape) {

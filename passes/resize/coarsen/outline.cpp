@@ -82,7 +82,7 @@ class Exits {
     if (merge && is_outside(merge->id(0))) {
       const Id inside = add_return_to(merge->id(0));
       merges_[merge->id(0)] = inside;
-      merge->operands[0] = inside;
+      merge->set_operand(0, inside);
     }
   }
 
@@ -97,13 +97,9 @@ class Exits {
       return;
     }
 
-    const auto targets = std::span(branch.operands).subspan(branch.is(Op::OpBranch) ? 0 : 1);
-    for (ir::Operand& target : targets) {
-      if (const auto inside = merges_.find(target.id());
-          target.is_id() && inside != merges_.end()) {
-        target = inside->second;
-      }
-    }
+    branch.map_ids([&](Id id) { return merges_.contains(id) ? merges_.at(id) : id; });
+    const size_t first_target = branch.is(Op::OpBranch) ? 0 : 1;
+    const ir::Operands targets = branch.operands_from(first_target);
     const auto leaves = [&](ir::Operand target) { return is_outside(target); };
     if (std::ranges::none_of(targets, leaves)) {
       return;
@@ -113,24 +109,27 @@ class Exits {
         branch.become(Op::OpReturnValue, {next_place(b, branch)});
         return;
       }
-      add_merge(block, *std::ranges::find_if_not(targets, leaves));
+      const auto staying = std::ranges::find_if_not(targets, leaves) - targets.begin();
+      add_merge(block, first_target + static_cast<size_t>(staying));
     }
 
     std::unordered_map<Id, Id> returns;
-    for (ir::Operand& target : targets) {
-      if (leaves(target)) {
-        Id& shared = returns[target.id()];
-        target = shared = shared == Id::none ? add_return_to(target.id()) : shared;
+    for (size_t i = first_target; i < branch.operands.size(); ++i) {
+      if (leaves(branch.operands[i])) {
+        Id& shared = returns[branch.id(i)];
+        shared = shared == Id::none ? add_return_to(branch.id(i)) : shared;
+        branch.set_operand(i, shared);
       }
     }
   }
 
   // A conditional break needs no merge instruction, but a conditional return does.
-  void add_merge(Block& block, ir::Operand& staying) {
+  void add_merge(Block& block, size_t staying_operand) {
+    const ir::Operand staying = block.terminator().operands[staying_operand];
     Block& merge = module_.add_block(function_, block.next());
     Builder::at_end(merge).emit(Op::OpBranch, {staying});
     module_.block(staying.id()).replace_predecessor(block.id(), merge.id());
-    staying = merge.id();
+    block.terminator().set_operand(staying_operand, merge.id());
     Builder::before(block.terminator())
         .emit(Op::OpSelectionMerge, {merge.id(), spv::SelectionControlMask::MaskNone});
   }
@@ -181,14 +180,15 @@ class Imports {
     if (depth > deepest_chain) {
       throw ir::Error(to_string(user) + " is at the end of too long a chain of pointers");
     }
-    for (ir::Operand& operand : user.operands) {
+    for (size_t i = 0; i < user.operands.size(); ++i) {
+      const ir::Operand operand = user.operands[i];
       Instruction* source = operand.is_id() ? &module_.definition(operand.id()) : nullptr;
       if (!source || !source->block() || &source->block()->function() == piece_ ||
           source->is(Op::OpVariable)) {
         continue;
       }
       if (source->is(Op::OpSampledImage)) {  // It must be in the block of its user.
-        operand = recompute(*source, user, depth);
+        user.set_operand(i, recompute(*source, user, depth));
         continue;
       }
       Id& copy = imported_[operand.id()];
@@ -196,7 +196,7 @@ class Imports {
         Instruction& position = piece_->entry_block().terminator();
         copy = can_store(*source) ? reload(*source, position) : recompute(*source, position, depth);
       }
-      operand = copy;
+      user.set_operand(i, copy);
     }
   }
 

@@ -99,8 +99,7 @@ class Cutter {
     for_each_instruction(entry_, [&](Instruction& phi) {
       for (size_t i = phi.operands.size(); phi.is(Op::OpPhi) && i >= 2; i -= 2) {
         if (!module_.find(phi.id(i - 1))) {
-          const auto pair = phi.operands.begin() + static_cast<ptrdiff_t>(i - 2);
-          phi.operands.erase(pair, pair + 2);
+          phi.remove_operands(i - 2, 2);
         }
       }
     });

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "passes/ir/workgroup_size.h"
+#include "passes/ir/analysis/workgroup_size.h"
 #include "passes/options.h"
 
 namespace downshift::passes::resize {

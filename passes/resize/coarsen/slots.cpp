@@ -1,6 +1,6 @@
 #include "passes/resize/coarsen/slots.h"
 
-#include "passes/ir/built_ins.h"
+#include "passes/ir/builder/built_ins.h"
 #include "passes/ir/constants.h"
 #include "passes/ir/decorations.h"
 
@@ -115,7 +115,7 @@ Id Slots::add_private(Type type, std::optional<Id> initial) const {
   const Id variable =
       module_.add_global(Op::OpVariable, type.pointer(private_storage).id(), {private_storage});
   if (initial) {
-    module_.definition(variable).operands.emplace_back(*initial);
+    module_.definition(variable).add_operands({*initial});
   }
   if (module_.header.version >= ir::Version::v1_4) {
     module_.entry_points.front().interface.push_back(variable);
@@ -150,7 +150,7 @@ void Slots::repeat(Builder& b, uint32_t count, ir::FunctionRef<void(Value)> body
     body(index);
     return std::vector<Value>();
   });
-  header->merge()->operands.back() = spv::LoopControlMask::DontUnroll;
+  header->merge()->set_operand(2, spv::LoopControlMask::DontUnroll);
 }
 
 }  // namespace downshift::passes::resize

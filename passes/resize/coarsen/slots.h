@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "passes/ir/rewrite.h"
+#include "passes/ir/transform/rewrite.h"
 #include "passes/resize/coarsen/shape.h"
 
 namespace downshift::passes::resize {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <unordered_set>
 
-#include "passes/ir/cfg.h"
+#include "passes/ir/analysis/cfg.h"
 #include "passes/ir/constants.h"
 #include "passes/ir/decorations.h"
 #include "passes/resize/coarsen/outline.h"
@@ -195,7 +195,7 @@ class Redirection {
     }
     Builder b = Builder::before(user);
     if (array != arrays_.end()) {
-      user.operands[index] = array->second.pointer(slots_.current(b));
+      user.set_operand(index, array->second.pointer(slots_.current(b)));
     }
     if (derives_pointer(user)) {
       user.type = Type(module_, user.type).pointee().pointer(private_storage).id();
@@ -210,7 +210,7 @@ class Redirection {
     const Value element = b.value(call.id(index));
     const Value copy = b.local_variable(element.type().pointee());
     store(copy, load(element));
-    call.operands[index] = copy;
+    call.set_operand(index, copy);
     b.move_to(*call.block(), call.next());
     store(element, load(copy));
   }

@@ -7,9 +7,9 @@
 
 #include <algorithm>
 
+#include "passes/ir/analysis/float_controls.h"
 #include "passes/ir/decorations.h"
 #include "passes/ir/error.h"
-#include "passes/ir/float_controls.h"
 #include "passes/types/floats/floats.h"
 #include "passes/types/floats/half_rounding.h"
 #include "passes/types/library/library.h"

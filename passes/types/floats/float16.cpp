@@ -1,8 +1,8 @@
 // Most instructions run as they are on floats, and the result is rounded to a half. A float has
 // more than twice a half's digits, so for +, - and * that equals rounding the exact result.
 
+#include "passes/ir/builder/glsl_instruction.h"
 #include "passes/ir/decorations.h"
-#include "passes/ir/glsl_instruction.h"
 #include "passes/types/floats/floats.h"
 #include "passes/types/floats/half_functions.h"
 #include "passes/types/floats/half_rounding.h"

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "passes/ir/glsl_instruction.h"
+#include "passes/ir/builder/glsl_instruction.h"
 #include "passes/types/floats/floats.h"
 #include "passes/types/library/library.h"
 #include "passes/types/representation.h"

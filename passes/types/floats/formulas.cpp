@@ -1,6 +1,6 @@
 // The formulas are those of the GLSL.std.450 and Vulkan specifications.
 
-#include "passes/ir/glsl_instruction.h"
+#include "passes/ir/builder/glsl_instruction.h"
 #include "passes/types/floats/floats.h"
 #include "passes/types/floats/linear_algebra.h"
 #include "passes/types/representation.h"

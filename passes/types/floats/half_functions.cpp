@@ -1,6 +1,6 @@
 #include "passes/types/floats/half_functions.h"
 
-#include "passes/ir/float_controls.h"
+#include "passes/ir/analysis/float_controls.h"
 #include "passes/types/floats/half_rounding.h"
 
 namespace downshift::passes::types {

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "passes/ir/value.h"
+#include "passes/ir/builder/value.h"
 
 // The operations on halves for which the float instruction, rounded, would not be exact on every
 // device. Operands and results are floats that are also halves, or vectors of them.

@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "passes/ir/builder.h"
+#include "passes/ir/builder/builder.h"
 
 namespace downshift::passes::types {
 namespace {

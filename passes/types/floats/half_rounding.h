@@ -1,6 +1,6 @@
 #pragma once
 
-#include "passes/ir/value.h"
+#include "passes/ir/builder/value.h"
 #include "passes/types/library/library.h"
 
 // Rounding of a float, or a vector of them, to a float that is also a half. It depends neither on

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "passes/ir/builder.h"
+#include "passes/ir/builder/builder.h"
 
 // Vector and matrix operations written out in sums and products. Sums run from the first term on.
 namespace downshift::passes::types {

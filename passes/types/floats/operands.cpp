@@ -1,4 +1,4 @@
-#include "passes/ir/glsl_instruction.h"
+#include "passes/ir/builder/glsl_instruction.h"
 #include "passes/types/floats/floats.h"
 #include "passes/types/representation.h"
 

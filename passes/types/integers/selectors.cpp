@@ -40,8 +40,8 @@ Change narrow_operands(Module& module, Instruction& instruction, const Emulation
   const size_t end = instruction.operands.size();
   for (size_t i = first_selector(instruction).value_or(end); i < end; ++i) {
     if (emulation.covers(type_of(module, instruction.id(i)))) {
-      instruction.operands[i] =
-          as_word(b.value(instruction.id(i)), i == 1 && instruction.is(Op::OpPtrAccessChain));
+      instruction.set_operand(
+          i, as_word(b.value(instruction.id(i)), i == 1 && instruction.is(Op::OpPtrAccessChain)));
       change = Change::changed;
     }
   }
@@ -77,7 +77,7 @@ Change narrow_array_lengths(Module& module, const Emulation& emulation) {
   for (Instruction& global : module.globals) {
     if (global.is(Op::OpTypeArray) && emulation.covers(type_of(module, global.id(1)))) {
       const uint32_t length = Type(module, global.result()).element_count();
-      global.operands[1] = ir::constant_bits(Type::uint(module), length);
+      global.set_operand(1, ir::constant_bits(Type::uint(module), length));
       change = Change::changed;
     }
   }

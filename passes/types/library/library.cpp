@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "passes/ir/link.h"
+#include "passes/ir/transform/link.h"
 
 namespace downshift::passes::types {
 namespace {

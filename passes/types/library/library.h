@@ -1,7 +1,7 @@
 #pragma once
 
+#include "passes/ir/builder/value.h"
 #include "passes/ir/module.h"
-#include "passes/ir/value.h"
 
 namespace downshift::passes::types {
 

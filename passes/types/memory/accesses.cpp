@@ -1,7 +1,7 @@
 #include "passes/types/memory/accesses.h"
 
 #include "passes/ir/decorations.h"
-#include "passes/ir/globals.h"
+#include "passes/ir/transform/globals.h"
 
 namespace downshift::passes::types {
 namespace {

@@ -150,7 +150,7 @@ Id FlatVariable::make_view(Type unit) {
   if (views_.empty()) {
     variable_.type = pointer;
     if (variable_.operands.size() > 1) {
-      variable_.operands[1] = ir::constant_null(contents);
+      variable_.set_operand(1, ir::constant_null(contents));
     }
     return variable_.result();
   }

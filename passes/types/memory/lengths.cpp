@@ -2,7 +2,7 @@
 
 #include "passes/ir/decorations.h"
 #include "passes/ir/error.h"
-#include "passes/ir/globals.h"
+#include "passes/ir/transform/globals.h"
 #include "passes/types/memory/flat_variable.h"
 #include "passes/types/memory/memory.h"
 #include "passes/types/padded_range.h"

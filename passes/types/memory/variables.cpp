@@ -3,7 +3,7 @@
 #include "passes/ir/constants.h"
 #include "passes/ir/decorations.h"
 #include "passes/ir/error.h"
-#include "passes/ir/globals.h"
+#include "passes/ir/transform/globals.h"
 #include "passes/types/memory/accesses.h"
 #include "passes/types/memory/memory.h"
 #include "passes/types/memory/place.h"
@@ -121,7 +121,7 @@ class Variables {
         packed_away_.push_back(variable);
       }
       if (variable->operands.size() > host.operands.size()) {
-        host.operands.push_back(variable->operands.back());  // The initializer, which is null.
+        host.add_operands({variable->operands.back()});  // The initializer, which is null.
       }
     }
   }

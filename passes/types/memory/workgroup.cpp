@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "passes/ir/workgroup_memory.h"
+#include "passes/ir/analysis/workgroup_memory.h"
 #include "passes/types/memory/layout.h"
 #include "passes/types/type_set.h"
 

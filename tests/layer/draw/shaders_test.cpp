@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "passes/ir/tools.h"
+#include "passes/ir/binary/tools.h"
 #include "tests/layer/draw/scene.h"
 
 namespace downshift::test::draw {

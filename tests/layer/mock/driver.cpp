@@ -7,9 +7,9 @@
 #include <string_view>
 #include <utility>
 
-#include "plan/hash.h"
+#include "base/hash.h"
+#include "plan/device/vulkan_structs.h"
 #include "plan/plan.h"
-#include "plan/vulkan_structs.h"
 
 namespace downshift::test::mock {
 namespace {
@@ -37,7 +37,7 @@ Words words_of(const void* code, size_t size) {
 }
 
 Bytes identifier_of(const Words& words) {
-  const auto hash = plan::Fingerprint::of(std::as_bytes(std::span(words))).bytes;
+  const auto hash = base::Fingerprint::of(std::as_bytes(std::span(words))).bytes;
   return {hash.begin(), hash.end()};
 }
 

@@ -5,9 +5,9 @@
 #include <array>
 #include <bit>
 
-#include "passes/ir/tools.h"
+#include "base/hash.h"
+#include "passes/ir/binary/tools.h"
 #include "passes/lower.h"
-#include "plan/hash.h"
 #include "tests/layer/mock/shaders.h"
 #include "tests/support/dumps.h"
 
@@ -239,7 +239,7 @@ class Failures : public testing::Test {
   Failures() { bad.pop_back(); }
 
   void TearDown() override {
-    EXPECT_THAT(session.log(), HasSubstr("error: shader " + plan::shader_hash(bad)));
+    EXPECT_THAT(session.log(), HasSubstr("error: shader " + base::shader_hash(bad)));
   }
 
   Driver driver;

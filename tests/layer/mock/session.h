@@ -5,7 +5,7 @@
 #include <map>
 #include <string>
 
-#include "plan/vulkan_structs.h"
+#include "plan/device/vulkan_structs.h"
 #include "tests/layer/mock/driver.h"
 #include "tests/support/files.h"
 

@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "plan/hash.h"
+#include "base/hash.h"
 #include "tests/layer/mock/shaders.h"
 #include "tests/support/files.h"
 
@@ -49,7 +49,7 @@ TEST_F(StoredCode, ModuleIdentifiers) {
 
 TEST_F(StoredCode, ModuleIdentifiersFollowEachEditOfAReplacement) {
   const TemporaryFolder folder;
-  const auto file = folder.path() / (plan::shader_hash(words) + ".spv");
+  const auto file = folder.path() / (base::shader_hash(words) + ".spv");
   write_words(file, shader_storing("1"));
   Session before{driver, {{"replace_dir", folder.path()}}};
   Session unedited{driver, {{"replace_dir", folder.path()}}};

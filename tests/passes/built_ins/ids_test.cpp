@@ -5,7 +5,7 @@
 
 #include <array>
 
-#include "passes/ir/tools.h"
+#include "passes/ir/binary/tools.h"
 #include "samples/runtime/graphics.h"
 #include "tests/support/gpu.h"
 #include "tests/support/text.h"

@@ -2,9 +2,9 @@
 
 #include <gmock/gmock.h>
 
-#include "passes/ir/binary.h"
-#include "passes/ir/built_ins.h"
-#include "passes/ir/invocation_ids.h"
+#include "passes/ir/binary/binary.h"
+#include "passes/ir/builder/built_ins.h"
+#include "passes/ir/builder/invocation_ids.h"
 #include "passes/lower.h"
 #include "samples/runtime/graphics.h"
 #include "tests/support/gpu.h"

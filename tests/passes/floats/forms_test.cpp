@@ -5,9 +5,9 @@
 #include <bit>
 #include <cmath>
 
-#include "passes/ir/binary.h"
+#include "passes/ir/binary/binary.h"
+#include "passes/ir/binary/tools.h"
 #include "passes/ir/constants.h"
-#include "passes/ir/tools.h"
 #include "passes/lower.h"
 #include "tests/passes/floats/properties.h"
 #include "tests/support/text.h"
@@ -216,7 +216,7 @@ TEST(Forms, ASumOfWhatAreNoValuesIsRefused) {
   const auto module = module_with("results[0] = float(packDouble2x32(words) + 1);");
   for_each_instruction(*module, [](ir::Instruction& instruction) {
     if (instruction.is(spv::Op::OpFAdd)) {
-      instruction.operands = {instruction.type, instruction.type};
+      instruction.become(instruction.opcode, {instruction.type, instruction.type});
     }
   });
   passes::Options options;

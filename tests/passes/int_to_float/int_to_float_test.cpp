@@ -3,7 +3,7 @@
 #include <bit>
 #include <cmath>
 
-#include "passes/ir/tools.h"
+#include "passes/ir/binary/tools.h"
 #include "tests/support/effort.h"
 #include "tests/support/gpu.h"
 #include "tests/support/inexact.h"

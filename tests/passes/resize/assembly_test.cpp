@@ -4,7 +4,7 @@
 
 #include <numeric>
 
-#include "passes/ir/tools.h"
+#include "passes/ir/binary/tools.h"
 #include "tests/support/gpu.h"
 #include "tests/support/text.h"
 

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "passes/ir/tools.h"
+#include "passes/ir/binary/tools.h"
 #include "passes/lower.h"
 #include "tests/support/divergent/program.h"
 #include "tests/support/effort.h"

@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "passes/ir/tools.h"
+#include "passes/ir/binary/tools.h"
 #include "passes/lower.h"
 #include "tests/passes/subgroup/batch.h"
 

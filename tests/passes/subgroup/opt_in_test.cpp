@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "passes/ir/tools.h"
+#include "passes/ir/binary/tools.h"
 #include "tests/passes/subgroup/batch.h"
 
 namespace downshift::test {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "passes/ir/tools.h"
+#include "passes/ir/binary/tools.h"
 
 namespace downshift::test {
 

@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "passes/ir/tools.h"
+#include "passes/ir/binary/tools.h"
 #include "tests/support/effort.h"
 #include "tests/support/gpu.h"
 #include "tests/support/optimize.h"

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "layer/core/dispatch.h"
+#include "layer/core/shared_map.h"
+#include "layer/messengers/messengers.h"
+#include "layer/shaders/kept_code.h"
+#include "passes/draw_parameters/inputs.h"
+#include "plan/plan.h"
+#include "rewriter/log.h"
+#include "rewriter/rewriter.h"
+
+namespace downshift::layer {
+
+namespace draw {
+struct Emulation;
+}
+namespace ranges {
+struct Padding;
+}
+
+struct Instance {
+  Instance(const InstanceDispatch& next, plan::Settings settings, const VkInstanceCreateInfo& info);
+
+  // Made on first use, since physical devices also come from device groups.
+  const plan::Plan& plan_for(VkPhysicalDevice physical_device);
+
+  const InstanceDispatch next;
+  const plan::Settings settings;
+  const uint32_t api_version;  // As the driver was told.
+  Messengers messengers;
+  const rewriter::Log log;
+  const rewriter::Workspace workspace;
+
+ private:
+  SharedMap<VkPhysicalDevice, const plan::Plan> plans_;
+};
+
+struct Device {
+  Device(const DeviceDispatch& next, const Instance& instance, const plan::Plan& plan,
+         VkPhysicalDevice physical_device, const VkDeviceCreateInfo& info);
+  Device(const Device&) = delete;
+  Device& operator=(const Device&) = delete;
+  ~Device();
+
+  const DeviceDispatch next;
+  const Instance& instance;
+  const plan::Plan& plan;
+  const bool accepts_glsl;  // Through VK_NV_glsl_shader.
+  const rewriter::Rewriter rewriter;
+  // The application's code for each placeholder module.
+  SharedMap<VkShaderModule, const KeptCode> kept_code;
+  // For each module whose lowered code reads emulated draw parameters.
+  SharedMap<VkShaderModule, const passes::draw_parameters::ModuleInputs> draw_inputs;
+  // Null unless the application has enabled emulated draw parameters.
+  const std::unique_ptr<draw::Emulation> draws;
+  // Null unless it has enabled robust buffer access and emulated narrow storage.
+  const std::unique_ptr<ranges::Padding> padding;
+};
+
+bool enables(const VkDeviceCreateInfo& info, std::string_view extension);
+// Under any of its names in the pNext chain.
+bool enables(const VkDeviceCreateInfo& info, const plan::Fact& feature);
+
+// The first word of a dispatchable handle. An instance shares it with its physical devices, and a
+// device with its queues and command buffers.
+enum class DispatchKey : uintptr_t {};
+
+inline DispatchKey key_of(const void* handle) {
+  return *static_cast<const DispatchKey*>(handle);
+}
+
+SharedMap<DispatchKey, Instance>& instances();
+SharedMap<DispatchKey, Device>& devices();
+
+inline Instance& instance_of(const void* handle) {
+  return *instances().find(key_of(handle));
+}
+inline Device& device_of(const void* handle) {
+  return *devices().find(key_of(handle));
+}
+
+}  // namespace downshift::layer

@@ -1,0 +1,151 @@
+// Answers physical-device queries with the presented device.
+
+#include <algorithm>
+
+#include "layer/core/hook.h"
+
+namespace downshift::layer {
+namespace {
+
+// Overwrites only what the plan changed, and leaves the rest as the driver wrote it.
+void present_members(const plan::Plan& plan, void* chain) {
+  for (VkBaseOutStructure* node : plan::output_chain_from(chain)) {
+    for (const auto& [member, value] : plan.presented.members()) {
+      if (member.structure == node->sType && value != plan.driver.get(member)) {
+        member.write(node, value);
+      }
+    }
+  }
+}
+
+// Applications compare these to learn whether what they stored is still good.
+void present_uuids(const plan::Plan& plan, void* chain) {
+  if (!plan.fingerprint) {
+    return;
+  }
+  using plan::find_in_output_chain;
+  if (auto* found =
+          find_in_output_chain<VkPhysicalDeviceShaderModuleIdentifierPropertiesEXT>(chain)) {
+    plan.fingerprint->toggle(found->shaderModuleIdentifierAlgorithmUUID);
+  }
+  if (auto* found = find_in_output_chain<VkPhysicalDeviceShaderObjectPropertiesEXT>(chain)) {
+    plan.fingerprint->toggle(found->shaderBinaryUUID);
+  }
+}
+
+void get_features(VkPhysicalDevice physical_device, VkPhysicalDeviceFeatures* features) {
+  Instance& instance = instance_of(physical_device);
+  instance.next.vkGetPhysicalDeviceFeatures(physical_device, features);
+  VkPhysicalDeviceFeatures2 wrapped = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, nullptr,
+                                       *features};
+  present_members(instance.plan_for(physical_device), &wrapped);
+  *features = wrapped.features;
+}
+
+void get_properties(VkPhysicalDevice physical_device, VkPhysicalDeviceProperties* properties) {
+  Instance& instance = instance_of(physical_device);
+  instance.next.vkGetPhysicalDeviceProperties(physical_device, properties);
+  VkPhysicalDeviceProperties2 wrapped = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, nullptr,
+                                         *properties};
+  present_members(instance.plan_for(physical_device), &wrapped);
+  *properties = wrapped.properties;
+}
+
+template <auto next_query, typename Chain>
+void get_chain(VkPhysicalDevice physical_device, Chain* chain) {
+  Instance& instance = instance_of(physical_device);
+  (instance.next.*next_query)(physical_device, chain);
+  const plan::Plan& plan = instance.plan_for(physical_device);
+  present_members(plan, chain);
+  present_uuids(plan, chain);
+}
+
+constexpr auto get_features2 =
+    get_chain<&InstanceDispatch::vkGetPhysicalDeviceFeatures2, VkPhysicalDeviceFeatures2>;
+constexpr auto get_features2_khr =
+    get_chain<&InstanceDispatch::vkGetPhysicalDeviceFeatures2KHR, VkPhysicalDeviceFeatures2>;
+constexpr auto get_properties2 =
+    get_chain<&InstanceDispatch::vkGetPhysicalDeviceProperties2, VkPhysicalDeviceProperties2>;
+constexpr auto get_properties2_khr =
+    get_chain<&InstanceDispatch::vkGetPhysicalDeviceProperties2KHR, VkPhysicalDeviceProperties2>;
+
+VkResult enumerate_extensions(VkPhysicalDevice physical_device, const char* layer, uint32_t* count,
+                              VkExtensionProperties* properties) {
+  Instance& instance = instance_of(physical_device);
+  const std::string_view named_layer = layer ? layer : "";
+  if (!named_layer.empty() && named_layer != plan::layer_name) {
+    return instance.next.vkEnumerateDeviceExtensionProperties(physical_device, layer, count,
+                                                              properties);
+  }
+  const plan::Plan& plan = instance.plan_for(physical_device);
+  std::vector<plan::Extension> extensions = plan.presented.extensions();
+  if (named_layer == plan::layer_name) {
+    std::erase_if(extensions, [&](const plan::Extension& extension) {
+      return plan.driver.has_extension(extension.name);
+    });
+  }
+
+  const auto available = static_cast<uint32_t>(extensions.size());
+  *count = properties ? std::min(*count, available) : available;
+  for (uint32_t i = 0; properties && i < *count; ++i) {
+    properties[i] = {.specVersion = extensions[i].version};
+    extensions[i].name.copy(properties[i].extensionName, VK_MAX_EXTENSION_NAME_SIZE - 1);
+  }
+  return *count < available ? VK_INCOMPLETE : VK_SUCCESS;
+}
+
+template <size_t Size>
+// NOLINTNEXTLINE(modernize-avoid-c-arrays): Vulkan's strings are arrays.
+void set_text(char (&member)[Size], std::string_view text) {
+  member[text.copy(member, Size - 1)] = '\0';
+}
+
+// Bug reports list the active tools, and should show that the device is not what it seems.
+template <auto next_query>
+VkResult list_tools(VkPhysicalDevice physical_device, uint32_t* count,
+                    VkPhysicalDeviceToolProperties* tools) {
+  if (tools && *count == 0) {
+    return VK_INCOMPLETE;
+  }
+  if (tools) {
+    set_text(tools->name, "Downshift");
+    set_text(tools->version, DOWNSHIFT_VERSION);
+    set_text(
+        tools->description,
+        "Rewrites shaders, to present features that the driver lacks or to imitate another device");
+    set_text(tools->layer, plan::layer_name);
+    tools->purposes =
+        VK_TOOL_PURPOSE_ADDITIONAL_FEATURES_BIT | VK_TOOL_PURPOSE_MODIFYING_FEATURES_BIT;
+  }
+  // With no room left, only count: some layers write their entry into an array of none.
+  const bool has_room = tools && *count > 1;
+  uint32_t others = has_room ? *count - 1 : 0;
+  const VkResult result = (instance_of(physical_device).next.*next_query)(
+      physical_device, &others, has_room ? tools + 1 : nullptr);
+  if (tools && !has_room && others != 0) {
+    return VK_INCOMPLETE;
+  }
+  *count = others + 1;
+  return result;
+}
+
+}  // namespace
+
+std::span<const Hook> query_hooks() {
+  static const std::array hooks = {
+      DOWNSHIFT_HOOK(vkEnumerateDeviceExtensionProperties, enumerate_extensions),
+      DOWNSHIFT_HOOK(vkGetPhysicalDeviceFeatures, get_features),
+      DOWNSHIFT_HOOK(vkGetPhysicalDeviceFeatures2, get_features2),
+      DOWNSHIFT_HOOK(vkGetPhysicalDeviceFeatures2KHR, get_features2_khr),
+      DOWNSHIFT_HOOK(vkGetPhysicalDeviceProperties, get_properties),
+      DOWNSHIFT_HOOK(vkGetPhysicalDeviceProperties2, get_properties2),
+      DOWNSHIFT_HOOK(vkGetPhysicalDeviceProperties2KHR, get_properties2_khr),
+      DOWNSHIFT_HOOK(vkGetPhysicalDeviceToolProperties,
+                     list_tools<&InstanceDispatch::vkGetPhysicalDeviceToolProperties>),
+      DOWNSHIFT_HOOK(vkGetPhysicalDeviceToolPropertiesEXT,
+                     list_tools<&InstanceDispatch::vkGetPhysicalDeviceToolPropertiesEXT>),
+  };
+  return hooks;
+}
+
+}  // namespace downshift::layer

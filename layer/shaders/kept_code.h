@@ -1,0 +1,38 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "rewriter/rewriter.h"
+
+namespace downshift::layer {
+
+// The application's code for a placeholder module, and what it became for the latest stages.
+// Pipelines that differ only in their other state therefore share one lowering.
+class KeptCode {
+ public:
+  using Replacement = std::optional<std::vector<uint32_t>>;  // Empty if the original will do.
+
+  explicit KeptCode(std::span<const uint32_t> words) : words_(words.begin(), words.end()) {}
+
+  std::span<const uint32_t> words() const { return words_; }
+  // Holds no lock while it lowers. Throws Refusal for a Failure.
+  std::shared_ptr<const Replacement> lowered_for(const passes::Stage& stage,
+                                                 const rewriter::Rewriter& rewriter) const;
+
+ private:
+  struct Variant {
+    passes::Stage stage;
+    std::shared_ptr<const Replacement> replacement;
+  };
+
+  std::vector<uint32_t> words_;
+  mutable std::mutex mutex_;
+  mutable std::deque<Variant> variants_;  // The oldest first.
+};
+
+}  // namespace downshift::layer

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <optional>
+
+#include "passes/ir/builder/builder.h"
+
+namespace downshift::ir {
+
+// What a pass did. It reports a failure by throwing ir::Error.
+enum class Change : bool { unchanged, changed };
+
+constexpr Change operator|(Change a, Change b) {
+  return a == Change::changed ? a : b;
+}
+constexpr Change& operator|=(Change& a, Change b) {
+  return a = a | b;
+}
+
+// Makes `instruction` give `value` from now on. Its result id lives on, and with it its uses, names
+// and decorations. `first_new_id` is where the ids emitted for this replacement start.
+void replace(Instruction& instruction, Value value, Id first_new_id);
+
+// The shape of most passes. `lower` is called on each instruction with a builder placed before it,
+// and returns the value that takes its place, or nothing to leave it alone.
+template <typename Lower>
+Change rewrite(Module& module, const Lower& lower) {
+  Change change = Change::unchanged;
+  for_each_instruction(module, [&](Instruction& instruction) {
+    const Id first_new_id{module.header.id_bound};
+    Builder b = Builder::before(instruction);
+    if (const std::optional<Value> value = lower(b, instruction)) {
+      replace(instruction, *value, first_new_id);
+      change = Change::changed;
+    }
+  });
+  return change;
+}
+
+// Replaces each use of a key by its value, everywhere but in names and decorations.
+using Replacements = std::unordered_map<Id, Id>;
+void substitute(Module& module, const Replacements& replacements);
+void substitute(Function& function, const Replacements& replacements);
+
+// Whether `instruction` belongs to the non-semantic set of shader debug information.
+bool is_debug_info(const Module& module, const Instruction& instruction);
+
+// Removes global variables or constants that no code uses, and makes debug information forget them.
+void remove_globals(Module& module, std::span<Instruction* const> globals);
+
+// "%12 = OpIAdd at blur.comp:40", the place given if the module has line information.
+std::string describe(const Instruction& instruction);
+
+}  // namespace downshift::ir

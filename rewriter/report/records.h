@@ -1,0 +1,110 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "passes/lower.h"
+#include "plan/plan.h"
+
+// The lines of a `report_file`. Members are named as in the JSON, which docs/report.md describes.
+namespace downshift::rewriter {
+
+// Goes up when a member is removed or changes its meaning, but not when one is added.
+inline constexpr int report_version = 1;
+
+struct InstanceRecord {
+  std::string downshift;  // The version.
+  std::string program;
+  std::string dump_dir;
+};
+
+// A plan, in words. `downshift info` prints the same.
+struct DeviceRecord {
+  struct Verdict {
+    std::string name;
+    std::string status;
+    std::string reason;
+  };
+
+  struct Absence {
+    std::string name;
+    std::string reason;
+  };
+
+  std::string name;
+  std::string api_version;
+  std::string profile;
+  uint32_t subgroup_size = 0;
+  uint32_t min_subgroup_size = 0;
+  uint32_t max_subgroup_size = 0;
+  uint32_t driver_subgroup_size = 0;
+  std::vector<std::string> subgroup_stages;
+  uint32_t max_workgroup_memory = 0;
+  std::vector<Verdict> features;
+  std::vector<Absence> also_hidden;
+  std::vector<Absence> unmatched;
+  std::vector<std::string> passes;
+};
+
+DeviceRecord record_of(const plan::Plan& plan);
+
+// A `deferred` shader is lowered for each stage that uses it, and gets another record then.
+enum class ShaderFate { unchanged, rewritten, deferred, failed };
+
+std::string_view name_of(ShaderFate fate);
+
+struct ShaderRecord {
+  struct EntryPoint {
+    std::string name;
+    std::string stage;
+  };
+
+  std::string hash;
+  std::string source_file;
+  std::vector<EntryPoint> entry_points;  // Only one, if it was lowered for a stage.
+  std::vector<std::string> capabilities;
+  std::vector<std::string> needs;
+  bool uses_subgroups = false;
+  bool selected = true;
+  std::string replaced_by;
+
+  ShaderFate outcome = ShaderFate::unchanged;
+  std::vector<std::string> passes;
+  std::vector<std::string> notes;
+  std::string error;
+  std::string lowered_hash;
+
+  // The range that the shader sees, and the one that the driver runs it with.
+  passes::SizeRange subgroup_size;
+  passes::SizeRange driver_subgroup_size;
+  uint64_t original_bytes = 0;
+  uint64_t lowered_bytes = 0;
+  uint64_t microseconds = 0;
+};
+
+// Fills in all that its arguments tell. `words` are those that the passes were given.
+ShaderRecord record_of(std::span<const uint32_t> words, const passes::Options& options,
+                       const passes::Stage* stage, const passes::Outcome& outcome);
+
+// Each is one line, without its ending.
+std::string to_json_line(const InstanceRecord& record);
+std::string to_json_line(const DeviceRecord& record);
+std::string to_json_line(const ShaderRecord& record);
+
+// For `downshift info --json`.
+std::string to_json_document(std::span<const DeviceRecord> devices);
+
+struct Report {
+  std::vector<InstanceRecord> instances;
+  std::vector<DeviceRecord> plans;
+  std::vector<ShaderRecord> shaders;
+  std::vector<std::string> faults;  // One for each line that could not be read.
+};
+
+// Passes over members and kinds of record that it does not know.
+Report parse_report(std::string_view text);
+
+}  // namespace downshift::rewriter

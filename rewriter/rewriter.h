@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "passes/lower.h"
+#include "rewriter/dump.h"
+#include "rewriter/log.h"
+#include "rewriter/replacements.h"
+#include "rewriter/report/report_file.h"
+
+namespace downshift::rewriter {
+
+// What the settings ask to have read from disk or written to it. An instance's devices share one.
+struct Workspace {
+  Workspace(const plan::Settings& settings, const Log& log)
+      : settings(settings),
+        log(log),
+        replacements(settings, log),
+        dump(settings, log),
+        report(settings, log) {}
+
+  const plan::Settings& settings;
+  const Log& log;
+  const Replacements replacements;
+  const Dump dump;
+  const ReportFile report;
+};
+
+// Runs the passes on behalf of the layer or the command. It chooses each shader's options, carries
+// out `replace_dir`, tells the log, the dump and the report what happened, and names the shader in
+// a Failure. Holds no lock; safe to use from many threads.
+class Rewriter {
+ public:
+  Rewriter(passes::Options selected, passes::Options exempt, const Workspace& workspace);
+
+  passes::Outcome lower(std::span<const uint32_t> words) const;
+  // For words that the other overload answered with NeedsStage.
+  passes::Outcome lower(std::span<const uint32_t> words, const passes::Stage& stage) const;
+
+  // The stage as the driver must get it. `words` may be empty if they were lowered without it.
+  passes::Stage stage_for_driver(std::span<const uint32_t> words, const passes::Stage& stage) const;
+
+ private:
+  struct Job;
+
+  passes::Outcome lower_and_tell(std::span<const uint32_t> words, const passes::Stage* stage) const;
+  passes::Outcome lower_with_replacements(Job& job) const;
+  void tell_log(const Job& job, const passes::Outcome& outcome) const;
+
+  passes::Options selected_;
+  passes::Options exempt_;
+  const Workspace& workspace_;
+};
+
+}  // namespace downshift::rewriter

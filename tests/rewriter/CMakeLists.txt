@@ -1,0 +1,1 @@
+downshift_add_test(rewriter LIBRARIES downshift_rewriter DRIVERS lavapipe8)
