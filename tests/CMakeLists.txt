@@ -6,6 +6,9 @@ find_file(DOWNSHIFT_SWIFTSHADER_ICD vk_swiftshader_icd.json
 find_file(DOWNSHIFT_LAVAPIPE_ICD NAMES lvp_icd.${CMAKE_SYSTEM_PROCESSOR}.json lvp_icd.json
           PATH_SUFFIXES share/vulkan/icd.d
           DOC "The driver manifest of lavapipe 26.2 or later")
+find_file(DOWNSHIFT_RADV_ICD NAMES radeon_icd.${CMAKE_SYSTEM_PROCESSOR}.json radeon_icd.json
+          PATH_SUFFIXES share/vulkan/icd.d
+          DOC "RADV's driver manifest, whose null device compiles shaders with no GPU")
 find_path(DOWNSHIFT_VALIDATION_LAYER_DIR VkLayer_khronos_validation.json
           PATH_SUFFIXES share/vulkan/explicit_layer.d
           DOC "The folder with the Khronos validation layer's manifest")

@@ -68,6 +68,10 @@ void Abilities::query_features() {
     chain(features, maximal_reconvergence,
           VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_MAXIMAL_RECONVERGENCE_FEATURES_KHR);
   }
+  if (want(VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME)) {
+    chain(features, pipeline_statistics,
+          VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR);
+  }
   if (api_version >= VK_API_VERSION_1_2 && want(VK_EXT_MESH_SHADER_EXTENSION_NAME)) {
     chain(features, mesh_shader, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MESH_SHADER_FEATURES_EXT);
   }

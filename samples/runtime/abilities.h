@@ -33,6 +33,7 @@ struct Abilities {
   VkPhysicalDeviceShaderSubgroupRotateFeatures rotate{};  // Before Vulkan 1.4 only.
   VkPhysicalDeviceWorkgroupMemoryExplicitLayoutFeaturesKHR explicit_layout{};
   VkPhysicalDeviceShaderMaximalReconvergenceFeaturesKHR maximal_reconvergence{};
+  VkPhysicalDevicePipelineExecutablePropertiesFeaturesKHR pipeline_statistics{};
   VkPhysicalDeviceMeshShaderFeaturesEXT mesh_shader{};
   VkPhysicalDeviceComputeShaderDerivativesFeaturesKHR compute_derivatives{};
   VkPhysicalDeviceVertexInputDynamicStateFeaturesEXT dynamic_vertex_input{};
