@@ -46,6 +46,14 @@ std::vector<Choice> pass_choices() {
   return choices;
 }
 
+std::vector<Choice> check_choices() {
+  std::vector<Choice> choices(check_rows.size());
+  std::ranges::transform(check_rows, choices.begin(),
+                         [](const CheckRow& check) { return Choice{check.name, check.summary}; });
+  choices.push_back({"all", "Every check that reports, which leaves out poison"});
+  return choices;
+}
+
 size_t find_choice(const SettingRow& row, std::string_view text) {
   const std::vector<std::string_view> names = row.choice_names();
   const std::string word = base::to_lower(base::trim(text));
@@ -114,6 +122,14 @@ void parse(const SettingRow& /*row*/, std::string_view text, std::string& value)
 template <auto member>
 void assign_to(Settings& settings, const SettingRow& row, std::string_view text) {
   parse(row, text, settings.*member);
+}
+
+void assign_checks(Settings& settings, const SettingRow& row, std::string_view text) {
+  parse(row, text, settings.checks);
+  constexpr auto all = static_cast<Check>(check_rows.size());
+  if (settings.checks.contains(all)) {
+    settings.checks = (settings.checks - CheckSet{all}) | reporting_checks;
+  }
 }
 
 void assign_passes(Settings& settings, const SettingRow& row, std::string_view text) {
@@ -185,9 +201,8 @@ std::vector<SettingRow> settings_table() {
        .label = "Checks",
        .description = "Rewrites that make a shader's own mistakes show",
        .type = SettingType::list,
-       .choices = {{"poison",
-                    "Reads of absent lanes and of unwritten workgroup memory give 0xDEADBEEF"}},
-       .assign = assign_to<&Settings::checks>},
+       .choices = check_choices(),
+       .assign = assign_checks},
       {.name = "only_shaders",
        .label = "Only shaders",
        .description = "Apply force_lower, passes and checks only to the shaders with these hashes",
