@@ -11,7 +11,7 @@ add_dependencies(downshift downshift_layer)
 
 file(RELATIVE_PATH manifest_dir ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_BINDIR}
      ${PROJECT_BINARY_DIR}/${DOWNSHIFT_MANIFEST_DIR})
-set_property(SOURCE environment.cpp PROPERTY COMPILE_DEFINITIONS
+set_property(SOURCE launch/environment.cpp PROPERTY COMPILE_DEFINITIONS
   DOWNSHIFT_MANIFEST_DIR="${manifest_dir}" DOWNSHIFT_MANIFEST_NAME="${DOWNSHIFT_MANIFEST_NAME}")
 downshift_precompile(downshift <vulkan/vulkan.h>)
 

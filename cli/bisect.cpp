@@ -7,8 +7,9 @@
 #include <set>
 
 #include "base/text.h"
-#include "cli/environment.h"
+#include "cli/launch/environment.h"
 #include "cli/minimize.h"
+#include "cli/subcommands.h"
 #include "cli/trials.h"
 #include "cli/wording.h"
 
@@ -66,23 +67,24 @@ class Bisection {
         runner_(experiment),
         options_(options) {}
 
-  Finding run() {
+  ExitStatus run() {
     const Trial subject = runner_.run("with the settings", options_);
     if (!subject.loaded_layer()) {
       std::cout << never_loaded_message(subject);
-      return Finding::difference;
+      return ExitStatus::failure;
     }
     const Trial plain = runner_.run("without them", plain_options());
     if (plain.agrees_with(subject)) {
       std::cout << "The outcome is the same with the settings and without: " << plain.ending.text()
                 << ".\nWhat the driver lacks is emulated in both runs.\n"
                 << (plain.ending == Ending{} ? "" : last_errors_of(plain));
-      return plain.ending.kind == Ending::Kind::timed_out ? Finding::difference : Finding::nothing;
+      return plain.ending.kind == Ending::Kind::timed_out ? ExitStatus::failure
+                                                          : ExitStatus::success;
     }
     if (choose_reference(subject, plain)) {
       search(subject);
     }
-    return Finding::difference;
+    return ExitStatus::failure;
   }
 
  private:
@@ -228,10 +230,27 @@ class Bisection {
   bool reacts_to_device_ = false;
 };
 
+class BisectCommand final : public Subcommand {
+ public:
+  Syntax syntax() override {
+    Syntax syntax = experiment_.syntax();
+    syntax.footer = "Exits with 0 if the settings make no difference, and with 1 if they do.";
+    syntax.examples = {"--force-lower subgroup_arithmetic,float64 -- ./program"};
+    return syntax;
+  }
+
+  ExitStatus execute() override {
+    return Bisection(experiment_.launch.settings, experiment_).run();
+  }
+
+ private:
+  Experiment experiment_;
+};
+
 }  // namespace
 
-Finding bisect(const plan::Source& options, const Experiment& experiment) {
-  return Bisection(options, experiment).run();
+std::unique_ptr<Subcommand> make_bisect() {
+  return std::make_unique<BisectCommand>();
 }
 
 }  // namespace downshift::cli

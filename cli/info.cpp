@@ -7,8 +7,8 @@
 #include <stdexcept>
 
 #include "base/text.h"
-#include "cli/commands.h"
-#include "cli/environment.h"
+#include "cli/launch/environment.h"
+#include "cli/subcommands.h"
 #include "plan/device/probe.h"
 #include "rewriter/log.h"
 #include "rewriter/report/records.h"
@@ -96,7 +96,7 @@ void print(const rewriter::DeviceRecord& device) {
   }
 }
 
-}  // namespace
+enum class Format { text, json };
 
 void info(const plan::Source& options, Format format) {
   const base::Environment environment = base::read_environment();
@@ -115,9 +115,30 @@ void info(const plan::Source& options, Format format) {
       print(plan);
     }
   }
-  if (!std::cout.flush()) {
-    throw std::runtime_error("cannot write to standard output");
+}
+
+class InfoCommand final : public Subcommand {
+ public:
+  Syntax syntax() override {
+    return {.options = {{"--json", "", "Print JSON", &wants_json_}},
+            .settings = &settings_,
+            .examples = {"--profile android-2022"}};
   }
+
+  ExitStatus execute() override {
+    info(settings_, wants_json_ ? Format::json : Format::text);
+    return ExitStatus::success;
+  }
+
+ private:
+  plan::Source settings_;
+  bool wants_json_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Subcommand> make_info() {
+  return std::make_unique<InfoCommand>();
 }
 
 }  // namespace downshift::cli

@@ -3,7 +3,7 @@
 #include <array>
 #include <stdexcept>
 
-#include "cli/commands.h"
+#include "cli/subcommands.h"
 #include "passes/ir/error.h"
 #include "passes/ir/header.h"
 #include "passes/ir/limits.h"
@@ -16,6 +16,15 @@
 
 namespace downshift::cli {
 namespace {
+
+struct LowerRequest {
+  std::string input;
+  std::string output;
+  std::string device;  // A preset or a Vulkan Profiles file. Empty for one with every feature.
+  // Empty to match any.
+  std::string entry_point;
+  std::string stage;
+};
 
 std::vector<uint32_t> read_spirv(const std::string& path) try {
   const std::string bytes = base::read_file(path, ir::max_module_bytes + 1);
@@ -74,8 +83,6 @@ plan::Plan plan_for(const LowerRequest& request, const plan::Settings& settings,
   return plan;
 }
 
-}  // namespace
-
 void lower(const plan::Source& options, const LowerRequest& request) {
   // The environment and the settings file are left out, so that a build rule always gives the same.
   const plan::Source defaults = {.assignments = {{"validate", "true", "the default"}}};
@@ -104,6 +111,39 @@ void lower(const plan::Source& options, const LowerRequest& request) {
   }
   base::write_file_atomically(request.output,
                               std::as_bytes(std::span(lowered ? lowered->words : words)));
+}
+
+class LowerCommand final : public Subcommand {
+ public:
+  Syntax syntax() override {
+    return {.options = {{"input", "FILE", "The module to read", &request_.input, true},
+                        {"-o,--output", "FILE", "The module to write", &request_.output, true},
+                        {"--device", "PRESET|FILE",
+                         "The device to lower for. By default it has 32 lanes and every feature",
+                         &request_.device},
+                        {"--entry-point", "NAME", "Lower for the entry point so named",
+                         &request_.entry_point},
+                        {"--stage", "vertex|fragment|compute|...",
+                         "Lower for the entry point of this stage", &request_.stage}},
+            .settings = &settings_,
+            .footer = "Here --validate is on unless you give --validate=false.",
+            .examples = {"in.spv -o out.spv --device swiftshader"}};
+  }
+
+  ExitStatus execute() override {
+    lower(settings_, request_);
+    return ExitStatus::success;
+  }
+
+ private:
+  plan::Source settings_;
+  LowerRequest request_;
+};
+
+}  // namespace
+
+std::unique_ptr<Subcommand> make_lower() {
+  return std::make_unique<LowerCommand>();
 }
 
 }  // namespace downshift::cli

@@ -4,14 +4,14 @@
 
 #include <iomanip>
 #include <iostream>
-#include <stdexcept>
 
-#include "cli/commands.h"
+#include "cli/subcommands.h"
 #include "plan/profile/profile.h"
 
 namespace downshift::cli {
+namespace {
 
-void presets() {
+void list_presets() {
   constexpr int name_width = 20;
   for (const plan::Preset& preset : plan::presets()) {
     const plan::Profile profile = plan::load_profile(std::string(preset.name), "");
@@ -24,9 +24,22 @@ void presets() {
               << device.get(plan::facts::max_workgroup_memory) / 1024 << " KiB\n"
               << std::setw(name_width) << "" << profile.description << '\n';
   }
-  if (!std::cout.flush()) {
-    throw std::runtime_error("cannot write to standard output");
+}
+
+class PresetsCommand final : public Subcommand {
+ public:
+  Syntax syntax() override { return {}; }
+
+  ExitStatus execute() override {
+    list_presets();
+    return ExitStatus::success;
   }
+};
+
+}  // namespace
+
+std::unique_ptr<Subcommand> make_presets() {
+  return std::make_unique<PresetsCommand>();
 }
 
 }  // namespace downshift::cli

@@ -5,14 +5,20 @@
 #include <set>
 #include <stdexcept>
 
-#include "cli/commands.h"
 #include "cli/page/page.h"
+#include "cli/subcommands.h"
 #include "cli/wording.h"
 #include "rewriter/dump.h"
 #include "rewriter/shader_summary.h"
 
 namespace downshift::cli {
 namespace {
+
+struct ReportRequest {
+  std::string input;
+  std::string output;
+  std::string dump_dir;  // Empty for the folders that the report names.
+};
 
 // A later run or an edit may have left other code under the name, so the hash must agree too.
 std::optional<std::string> find_listing(const std::set<std::string>& folders,
@@ -73,8 +79,6 @@ std::set<std::string> dump_folders(const rewriter::Report& report, const ReportR
   return folders;
 }
 
-}  // namespace
-
 void report(const ReportRequest& request) {
   const rewriter::Report report = rewriter::parse_report(base::read_file(request.input));
   if (report.instances.empty() && report.plans.empty() && report.shaders.empty()) {
@@ -110,6 +114,32 @@ void report(const ReportRequest& request) {
   }
   const std::string page = page_for(report, shaders);
   base::write_file_atomically(request.output, std::as_bytes(std::span(page)));
+}
+
+class ReportCommand final : public Subcommand {
+ public:
+  Syntax syntax() override {
+    return {.options = {{"input,--report-file", "FILE", "What --report-file recorded",
+                         &request_.input, true},
+                        {"-o,--output", "FILE", "The page to write", &request_.output, true},
+                        {"--dump-dir", "PATH", "The dump, if it has moved since the run",
+                         &request_.dump_dir}},
+            .examples = {"run.jsonl -o run.html"}};
+  }
+
+  ExitStatus execute() override {
+    report(request_);
+    return ExitStatus::success;
+  }
+
+ private:
+  ReportRequest request_;
+};
+
+}  // namespace
+
+std::unique_ptr<Subcommand> make_report() {
+  return std::make_unique<ReportCommand>();
 }
 
 }  // namespace downshift::cli

@@ -1,19 +1,34 @@
-// `downshift run`: becomes a program, with the layer enabled.
+// `downshift run`: runs a program with the layer enabled.
 
-#include "cli/commands.h"
-#include "cli/environment.h"
+#include "cli/launch/launch.h"
+#include "cli/subcommands.h"
 
 namespace downshift::cli {
+namespace {
 
-void run(const plan::Source& options, const Program& program) {
-  const base::Environment environment = base::read_environment();
-  // An invalid value is better found now than by a program that hides its errors. Warnings are
-  // left to the layer.
-  settings_of_layer(options, environment);
-  for (const auto& [name, value] : variables_for_layer(options, environment)) {
-    base::set_environment_variable(name, value);
+class RunCommand final : public Subcommand {
+ public:
+  Syntax syntax() override {
+    Syntax syntax = launch_.syntax();
+    syntax.footer = "Exits as the program does.";
+    syntax.examples = {"-- vkcube", "--subgroup-size 32 --force-lower int64,float16 -- ./program",
+                       "--profile raspberry-pi-4 -- ./program"};
+    return syntax;
   }
-  base::replace_process(program);
+
+  ExitStatus execute() override {
+    const WaitFor wait = launch_.html.empty() ? WaitFor::first_process : WaitFor::every_layer_user;
+    end_like(run_under_layer(launch_, wait).ending);
+  }
+
+ private:
+  Launch launch_;
+};
+
+}  // namespace
+
+std::unique_ptr<Subcommand> make_run() {
+  return std::make_unique<RunCommand>();
 }
 
 }  // namespace downshift::cli

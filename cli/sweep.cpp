@@ -6,12 +6,18 @@
 #include <set>
 
 #include "base/text.h"
-#include "cli/environment.h"
+#include "cli/launch/environment.h"
+#include "cli/subcommands.h"
 #include "cli/trials.h"
 #include "cli/wording.h"
 
 namespace downshift::cli {
 namespace {
+
+struct SweepRequest {
+  std::vector<std::string> sizes;
+  std::vector<std::string> profiles;
+};
 
 struct Variant {
   std::string label;
@@ -129,17 +135,17 @@ std::string labels_of(const Group& group) {
 }
 
 // Runs can agree because none of them did anything.
-Finding explain_agreement(const std::vector<Trial>& trials) {
+ExitStatus explain_agreement(const std::vector<Trial>& trials) {
   const Trial& first = trials.front();
   if (first.ending.kind == Ending::Kind::timed_out) {
     std::cout << "Every run timed out, so nothing was compared. Try a longer --timeout.\n";
-    return Finding::difference;
+    return ExitStatus::failure;
   }
   for (const Output& output : first.outputs) {
     if (!output.digest) {
       std::cout << "No run wrote " << printable(output.name) << ", so it was not compared.\n"
                 << last_errors_of(first);
-      return Finding::difference;
+      return ExitStatus::failure;
     }
   }
   std::cout << (trials.size() == 1 ? "One run has nothing to differ from.\n"
@@ -150,7 +156,7 @@ Finding explain_agreement(const std::vector<Trial>& trials) {
     std::cout << "But " << printable(first.outputs.front().name)
               << " was empty. If the results are in files, name them with --compare.\n";
   }
-  return Finding::nothing;
+  return ExitStatus::success;
 }
 
 // The dissenter nearest to a run of the first group differs from it for the fewest reasons.
@@ -181,10 +187,8 @@ std::string examine_difference(Trials& runner, const std::vector<Trial>& trials,
          runner.bisect_command(dissenter->options) + "\n";
 }
 
-}  // namespace
-
-Finding sweep(const plan::Source& options, const Experiment& experiment,
-              const SweepRequest& request) {
+ExitStatus sweep(const plan::Source& options, const Experiment& experiment,
+                 const SweepRequest& request) {
   const std::vector<Variant> variants = variants_for(options, request);
   Trials runner(experiment);
   std::vector<Trial> trials;
@@ -193,7 +197,7 @@ Finding sweep(const plan::Source& options, const Experiment& experiment,
     const Trial& trial = trials.emplace_back(runner.run(variant.label, variant.options));
     if (trials.size() == 1 && !trial.loaded_layer()) {
       std::cout << never_loaded_message(trial);
-      return Finding::difference;
+      return ExitStatus::failure;
     }
   }
 
@@ -207,7 +211,35 @@ Finding sweep(const plan::Source& options, const Experiment& experiment,
     return explain_agreement(trials);
   }
   std::cout << difference;
-  return Finding::difference;
+  return ExitStatus::failure;
+}
+
+class SweepCommand final : public Subcommand {
+ public:
+  Syntax syntax() override {
+    Syntax syntax = experiment_.syntax();
+    syntax.options.push_back({"--sizes", "LANES,...",
+                              "The subgroup sizes to try, instead of 1 to 128", &request_.sizes});
+    syntax.options.push_back({"--profiles", "PROFILE,...",
+                              "Presets or Vulkan Profiles files to try", &request_.profiles});
+    syntax.footer = "Exits with 0 if all runs agree, and with 1 if not.";
+    syntax.examples = {"--sizes 4,32,64 --compare out.png -- ./program"};
+    return syntax;
+  }
+
+  ExitStatus execute() override {
+    return sweep(experiment_.launch.settings, experiment_, request_);
+  }
+
+ private:
+  Experiment experiment_;
+  SweepRequest request_;
+};
+
+}  // namespace
+
+std::unique_ptr<Subcommand> make_sweep() {
+  return std::make_unique<SweepCommand>();
 }
 
 }  // namespace downshift::cli

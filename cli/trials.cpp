@@ -4,7 +4,7 @@
 #include <list>
 
 #include "base/text.h"
-#include "cli/environment.h"
+#include "cli/launch/environment.h"
 #include "cli/wording.h"
 
 namespace downshift::cli {
@@ -60,6 +60,9 @@ class ComparedFile {
 }  // namespace
 
 Trials::Trials(Experiment experiment) : experiment_(std::move(experiment)) {
+  if (!(experiment_.timeout > 0)) {
+    throw plan::SettingError("--timeout must be more than 0 seconds");
+  }
   for (const std::string& file : experiment_.compare) {
     if (file.empty() || (fs::exists(file) && !fs::is_regular_file(file))) {
       throw plan::SettingError("--compare: '" + file + "' is not a regular file");
@@ -68,12 +71,9 @@ Trials::Trials(Experiment experiment) : experiment_(std::move(experiment)) {
 }
 
 Trial Trials::run(const std::string& label, const plan::Source& options) {
-  const base::Environment environment = base::read_environment();
-  const std::string users_report = settings_of_layer(options, environment).settings.report_file;
-  const fs::path report_file = scratch_ / "report";
-  base::write_file_atomically(report_file, {});
-  const base::Environment variables =
-      variables_for_layer(with(options, "report_file", report_file), environment);
+  Launch launch = experiment_.launch;
+  launch.settings = options;
+  const Recording recording(launch, scratch_ / "run");
 
   std::list<ComparedFile> files;
   for (const std::string& file : experiment_.compare) {
@@ -82,11 +82,14 @@ Trial Trials::run(const std::string& label, const plan::Source& options) {
 
   std::cerr << printable(label) << " ... " << std::flush;
   Trial trial{label, options};
-  const Launcher::Streams streams = {scratch_ / "out", scratch_ / "err"};
-  const auto start = std::chrono::steady_clock::now();
-  trial.ending = launcher_.run(experiment_.program, variables, streams,
-                               std::chrono::duration<double>(experiment_.timeout));
-  trial.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  const BackgroundJobs::Streams streams = {scratch_ / "out", scratch_ / "err"};
+  Job job = recording.job();
+  job.timeout = experiment_.timeout;
+  BackgroundJobs jobs(signals_);
+  jobs.start(job, streams);
+  const JobResult result = jobs.wait_for_any().second;
+  trial.ending = result.ending;
+  trial.seconds = result.seconds;
   trial.errors = base::read_file(streams.err);
   tell_ending(trial);
 
@@ -96,12 +99,7 @@ Trial Trials::run(const std::string& label, const plan::Source& options) {
   if (files.empty()) {
     trial.outputs.push_back(read_output("the standard output", streams.out));
   }
-  const std::string records = base::read_file(report_file);
-  trial.report = rewriter::parse_report(records);
-  if (!users_report.empty() && !records.empty()) {
-    fs::create_directories(fs::absolute(users_report).parent_path());
-    base::append_line(users_report, base::trim(records));
-  }
+  trial.report = recording.finish();
   return trial;
 }
 
@@ -127,7 +125,7 @@ std::string Trials::bisect_command(const plan::Source& options) const {
 }
 
 std::string Trials::command(std::vector<std::string> words, const plan::Source& options) const {
-  words.insert(words.begin(), experiment_.downshift);
+  words.insert(words.begin(), base::name_of_program());
   const std::vector<plan::SettingRow> table = plan::settings_table();
   for (const plan::Assignment& option : options.assignments) {
     const auto row = std::ranges::find(table, option.name, &plan::SettingRow::name);
@@ -138,14 +136,18 @@ std::string Trials::command(std::vector<std::string> words, const plan::Source& 
     }
   }
   words.emplace_back("--");
-  words.insert(words.end(), experiment_.program.begin(), experiment_.program.end());
+  words.insert(words.end(), experiment_.launch.program.begin(), experiment_.launch.program.end());
   return as_shell_command(words);
 }
 
-plan::Source with(plan::Source options, const std::string& name, const std::string& value) {
-  std::erase_if(options.assignments, [&](const auto& option) { return option.name == name; });
-  options.assignments.push_back({name, value, flag_for(name)});
-  return options;
+Syntax Experiment::syntax() {
+  Syntax syntax = launch.syntax();
+  syntax.options.push_back(
+      {"--compare", "FILE",
+       "Compare these files that the program writes, instead of its standard output", &compare});
+  syntax.options.push_back(
+      {"--timeout", "SECONDS", "Stop each run after this long. The default is 300", &timeout});
+  return syntax;
 }
 
 }  // namespace downshift::cli

@@ -5,11 +5,21 @@
 #include <string>
 #include <vector>
 
-#include "cli/process.h"
-#include "rewriter/report/records.h"
+#include "cli/launch/launch.h"
+#include "cli/launch/scratch_folder.h"
+#include "cli/setting_options.h"
 
 // Runs of one program under different settings, for `sweep` and `bisect`.
 namespace downshift::cli {
+
+// A program to run many times, and how to tell two runs apart.
+struct Experiment {
+  Launch launch;
+  std::vector<std::string> compare;  // Files that stand in for the standard output.
+  double timeout = 300;              // Seconds for each run.
+
+  Syntax syntax();
+};
 
 // The standard output, or a file that the user named.
 struct Output {
@@ -54,15 +64,9 @@ class Trials {
   std::string command(std::vector<std::string> words, const plan::Source& options) const;
 
   Experiment experiment_;
-  Launcher launcher_;  // Before the folder, so that no signal can keep it from being removed.
+  HeldSignals signals_;  // Before the folder, so that no signal can keep it from being removed.
   ScratchFolder scratch_;
   std::set<std::string> messages_told_;  // The layer says the same in every run.
 };
-
-// As the value of a list: no item. Unlike an empty value, it also overrides the settings file.
-inline constexpr const char* empty_list = ",";
-
-// `options` with another value for one setting. An empty one also takes away the environment's.
-plan::Source with(plan::Source options, const std::string& name, const std::string& value);
 
 }  // namespace downshift::cli

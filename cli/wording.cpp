@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <iomanip>
+#include <iostream>
 #include <sstream>
 
 #include "base/text.h"
@@ -49,10 +50,12 @@ std::string difference_between(const Output& before, const Output& after,
 
 }  // namespace
 
-std::string flag_for(std::string_view setting) {
-  std::string flag = "--" + std::string(setting);
-  std::ranges::replace(flag, '_', '-');
-  return flag;
+void tell_error(const std::string& message) {
+  std::cerr << "downshift: error: " << message << '\n';
+}
+
+void tell_warning(const std::string& message) {
+  std::cerr << "downshift: warning: " << message << '\n';
 }
 
 std::string printable(std::string_view text) {
@@ -60,6 +63,24 @@ std::string printable(std::string_view text) {
   std::ranges::replace(result, '\t', ' ');
   std::ranges::replace_if(result, is_control, '?');
   return result;
+}
+
+std::string as_shell_command(const std::vector<std::string>& words) {
+  constexpr std::string_view plain =
+      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=:,./@%";
+  std::vector<std::string> quoted;
+  for (const std::string& word : words) {
+    if (!word.empty() && word.find_first_not_of(plain) == std::string::npos) {
+      quoted.push_back(word);
+      continue;
+    }
+    std::string& text = quoted.emplace_back("'");
+    for (const char c : word) {
+      text += c == '\'' ? R"('\'')" : std::string(1, c);
+    }
+    text += "'";
+  }
+  return base::join(quoted, " ");
 }
 
 std::string seconds_text(double seconds) {

@@ -11,11 +11,15 @@ namespace downshift::cli {
 
 struct Trial;
 
-// The command-line option for a setting.
-std::string flag_for(std::string_view setting);
+// On the standard error.
+void tell_error(const std::string& message);
+void tell_warning(const std::string& message);
 
 // With '?' for the control characters, which a terminal would obey.
 std::string printable(std::string_view text);
+
+// A command line that a POSIX shell would split into these words.
+std::string as_shell_command(const std::vector<std::string>& words);
 
 std::string seconds_text(double seconds);
 // As in "1 lane" and "4 lanes".

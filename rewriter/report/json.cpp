@@ -21,6 +21,7 @@ void members_of(InstanceRecord& object, auto visit) {
   DOWNSHIFT_VISIT(downshift);
   DOWNSHIFT_VISIT(program);
   DOWNSHIFT_VISIT(dump_dir);
+  DOWNSHIFT_VISIT(process);
 }
 
 void members_of(DeviceRecord::Verdict& object, auto visit) {

@@ -19,6 +19,7 @@ struct InstanceRecord {
   std::string downshift;  // The version.
   std::string program;
   std::string dump_dir;
+  int process = 0;
 };
 
 // A plan, in words. `downshift info` prints the same.

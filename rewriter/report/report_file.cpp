@@ -11,7 +11,7 @@ ReportFile::ReportFile(const plan::Settings& settings, const Log& log)
     : path_(base::anchored_path(settings.report_file)), warning_(log) {
   if (is_wanted()) {
     add(InstanceRecord{DOWNSHIFT_VERSION, base::name_of_program(),
-                       base::anchored_path(settings.dump_dir)});
+                       base::anchored_path(settings.dump_dir), base::process_id()});
   }
 }
 
