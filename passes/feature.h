@@ -26,6 +26,10 @@ enum class Feature {
   storage16,
   draw_parameters,
   large_workgroups,
+  workgroup_memory,
+  float_atomics,
+  formatless_reads,
+  expect_assume,
 };
 
 using FeatureSet = EnumSet<Feature>;
@@ -54,6 +58,10 @@ inline constexpr auto feature_names = std::to_array<NamedFeature>({
     {Feature::storage16, "storage16"},
     {Feature::draw_parameters, "draw_parameters"},
     {Feature::large_workgroups, "large_workgroups"},
+    {Feature::workgroup_memory, "workgroup_memory"},
+    {Feature::float_atomics, "float_atomics"},
+    {Feature::formatless_reads, "formatless_reads"},
+    {Feature::expect_assume, "expect_assume"},
 });
 
 constexpr std::string_view name_of(Feature feature) {

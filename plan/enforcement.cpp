@@ -124,8 +124,11 @@ class RuleMaker {
       std::ranges::transform(facts::max_workgroup_size, rules.workgroup->size.begin(),
                              [&](const Fact& axis) { return presented_.get(axis); });
     }
-    if (scope_ == Scope::everything) {
+    if (scope_ == Scope::everything || settings_.workgroup_memory ||
+        settings_.hide.contains(Feature::workgroup_memory)) {
       rules.workgroup_memory = presented_.get(facts::max_workgroup_memory);
+    }
+    if (scope_ == Scope::everything) {
       rules.stages_without_subgroups = models_of(~presented_.get(facts::subgroup_stages));
     }
     return rules;
@@ -212,7 +215,7 @@ std::shared_ptr<const Rules> rules_for(const Plan& plan, const Settings& setting
   if (settings.loaded_profile) {
     return all_rules_for(plan, settings);
   }
-  return settings.hide.empty()
+  return settings.hide.empty() && !settings.workgroup_memory
              ? nullptr
              : std::make_shared<Rules>(RuleMaker(plan, settings, Scope::what_is_hidden).make());
 }

@@ -7,6 +7,7 @@
 #include "plan/enforcement.h"
 #include "plan/features/feature_table.h"
 #include "plan/features/subgroup_size.h"
+#include "plan/features/workgroup_memory.h"
 #include "plan/fingerprint.h"
 #include "plan/profile/imitation.h"
 #include "plan/selection.h"
@@ -130,13 +131,28 @@ void present_sizes(const Situation& situation, Plan& plan) {
   }
 }
 
+// A limit can always be lowered, and raised only by emulation.
+void present_workgroup_memory(const Settings& settings, Plan& plan) {
+  const auto status =
+      std::ranges::find(plan.features, Feature::workgroup_memory, &FeatureStatus::feature);
+  const std::optional<uint32_t> chosen = chosen_workgroup_memory(plan.driver, settings);
+  if (chosen && (status->support == Support::emulated ||
+                 *chosen < plan.presented.get(facts::max_workgroup_memory))) {
+    plan.presented.set(facts::max_workgroup_memory, *chosen);
+  }
+}
+
 Plan plan_features(const DeviceDescription& driver, const Settings& settings) {
   const std::vector<FeatureRow> table = feature_table();
 
   DeviceDescription native = driver;
   remove_features(native, settings.force_lower, table);
   drop_below_floors(native, settings.force_lower, table);
-  const passes::Options lowering{.target = target_for(native, features_of(native, table)),
+  FeatureSet features = features_of(native, table);
+  if (exceeds_workgroup_memory(driver, native, settings)) {
+    features.erase(Feature::workgroup_memory);
+  }
+  const passes::Options lowering{.target = target_for(native, features),
                                  .opt_in = settings.passes,
                                  .subgroup_size = settings.subgroup_size,
                                  .validate = settings.validate,
@@ -150,6 +166,7 @@ Plan plan_features(const DeviceDescription& driver, const Settings& settings) {
   const Situation situation{driver, settings, lowering.target};
   present_features(table, situation, plan);
   present_sizes(situation, plan);
+  present_workgroup_memory(settings, plan);
   return plan;
 }
 

@@ -143,7 +143,9 @@ class Judge {
                  std::to_string(largest_size) + " of them for " +
                  name_of_variable(module_, *largest) + " (" + describe(*user) + ")",
              "has a maxComputeSharedMemorySize of " + std::to_string(*rules_.workgroup_memory),
-             "No setting adds workgroup memory");
+             total > 131072 ? "workgroup_memory presents at most 131072"
+                            : "workgroup_memory = " + std::to_string(total) +
+                                  " would present enough, unless hide names it");
     }
     return Verdict::accepted;
   }

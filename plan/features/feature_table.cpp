@@ -12,10 +12,8 @@ namespace downshift::plan {
 namespace {
 
 constexpr std::array families = {
-    &subgroup_rows,
-    &type_rows,
-    &workgroup_rows,
-    &draw_parameter_rows,
+    &subgroup_rows,         &type_rows,           &workgroup_rows,
+    &workgroup_memory_rows, &draw_parameter_rows, &instruction_rows,
 };
 
 }  // namespace
@@ -24,6 +22,7 @@ std::vector<Flag> flags_of(const FeatureRow& row) {
   std::vector<Flag> flags = row.flags;
   flags.insert(flags.end(), row.secondary_flags.begin(), row.secondary_flags.end());
   flags.insert(flags.end(), row.optional_flags.begin(), row.optional_flags.end());
+  flags.insert(flags.end(), row.unemulated_flags.begin(), row.unemulated_flags.end());
   return flags;
 }
 

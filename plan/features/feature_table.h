@@ -69,6 +69,8 @@ struct FeatureRow {
   std::vector<Flag> secondary_flags;
   // Parts that the driver's own feature may lack, and an emulated one always has.
   std::vector<Flag> optional_flags;
+  // Parts of its extensions that only a driver provides. They go when the feature is taken away.
+  std::vector<Flag> unemulated_flags;
   // Presented and hidden with the feature. An extension that several rows name stays while any of
   // them does.
   std::vector<Extension> extensions;
@@ -79,7 +81,7 @@ struct FeatureRow {
   std::vector<Dependent> conflicts;
 };
 
-// Primary, secondary and optional.
+// Primary, secondary, optional and unemulated.
 std::vector<Flag> flags_of(const FeatureRow& row);
 
 // Each family of features keeps its rows in one file of plan/features/.
@@ -87,6 +89,8 @@ std::vector<FeatureRow> subgroup_rows();
 std::vector<FeatureRow> type_rows();
 std::vector<FeatureRow> draw_parameter_rows();
 std::vector<FeatureRow> workgroup_rows();
+std::vector<FeatureRow> workgroup_memory_rows();
+std::vector<FeatureRow> instruction_rows();
 
 // What it takes for lowered code to use these subgroup classes, whether or not they are presented.
 Emulation emulate_subgroup_classes(FeatureSet classes, const Situation& situation);

@@ -55,6 +55,9 @@ DeviceDescription wanted_device(const DeviceDescription& offered, const Settings
     }
     wanted.set(facts::max_workgroup_subgroups, 0);
   }
+  if (settings.workgroup_memory) {
+    wanted.set(facts::max_workgroup_memory, 0);
+  }
   return wanted;
 }
 
@@ -110,6 +113,9 @@ void explain(FeatureStatus& status, const FeatureRow& row, const Plan& plan,
     }
     return;
   }
+  if (row.feature == Feature::workgroup_memory) {
+    return;
+  }
   if (!has_any_of(row, wanted)) {
     status = {row.feature, Support::unavailable, "the profile lacks it"};
     return;
@@ -148,7 +154,7 @@ Settings settings_to_imitate(const DeviceDescription& driver, const Settings& se
             ? driver.get(facts::max_workgroup_invocations) <
                       passes::Target().max_workgroup_invocations &&
                   !has_larger_workgroups(profile, driver)
-            : !has_any_of(row, profile) && !has_any_of(row, driver);
+            : !row.flags.empty() && !has_any_of(row, profile) && !has_any_of(row, driver);
     if (is_emulated_for_nothing && !settings.force_lower.contains(row.feature)) {
       imitating.hide.insert(row.feature);
     }

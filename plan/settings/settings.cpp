@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 
 #include "base/hash.h"
 #include "base/text.h"
@@ -132,6 +133,26 @@ void assign_checks(Settings& settings, const SettingRow& row, std::string_view t
   }
 }
 
+void assign_workgroup_memory(Settings& settings, const SettingRow& row, std::string_view text) {
+  constexpr uint64_t most = 131072;
+  const std::string word = base::to_lower(base::trim(text));
+  if (word == row.default_value) {
+    settings.workgroup_memory.reset();
+    return;
+  }
+  uint32_t number = 0;
+  const char* end = std::from_chars(word.data(), word.data() + word.size(), number).ptr;
+  const std::string_view unit = base::trim(end);
+  const bool is_kib = unit == "k" || unit == "kb" || unit == "kib";
+  const uint64_t bytes = uint64_t{number} * (is_kib ? 1024 : 1);
+  if (bytes == 0 || bytes > most || !(is_kib || unit.empty())) {
+    throw SettingError("'" + std::string(text) + "' is not a valid value for " +
+                       std::string(row.name) + ". Valid values: native, or from 1 to " +
+                       std::to_string(most) + " bytes, written as 49152 or 48KiB");
+  }
+  settings.workgroup_memory = static_cast<uint32_t>(bytes);
+}
+
 void assign_passes(Settings& settings, const SettingRow& row, std::string_view text) {
   parse(row, text, settings.passes);
   for (const auto& [one, other] : opposed_passes) {
@@ -186,6 +207,13 @@ std::vector<SettingRow> settings_table() {
        .choices = {subgroup_sizes.begin(), subgroup_sizes.end()},
        .default_value = "native",
        .assign = assign_to<&Settings::subgroup_size>},
+      {.name = "workgroup_memory",
+       .label = "Workgroup memory",
+       .description = "Present this many bytes of workgroup memory, up to 131072, and hold compute "
+                      "shaders to them",
+       .type = SettingType::text,
+       .default_value = "native",
+       .assign = assign_workgroup_memory},
       {.name = "profile",
        .label = "Device profile",
        .description =

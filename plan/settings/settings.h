@@ -31,6 +31,7 @@ struct Settings {
   FeatureSet hide;
   OptInSet passes;
   std::optional<uint32_t> subgroup_size;
+  std::optional<uint32_t> workgroup_memory;  // In bytes.
   std::string profile;
   std::string profile_name;
   std::shared_ptr<const Profile> loaded_profile;  // What those two name, once they are resolved.
