@@ -6,7 +6,9 @@
 #include <string_view>
 #include <vector>
 
+#include "passes/ir/builder/layer_memory.h"
 #include "passes/ir/transform/rewrite.h"
+#include "passes/needs.h"
 #include "passes/options.h"
 
 namespace downshift::passes {
@@ -22,6 +24,12 @@ struct Lowering {
   SizeRange subgroup_sizes;  // Those that the driver may run this module with.
   std::vector<std::string_view> changed_by;
   std::vector<std::string> notes;
+  std::vector<std::string> unchecked;
+  LayerNeeds needs;        // lower() fills in `takes_specialization` and `memory` at the end.
+  ir::LayerMemory memory;  // See may_use_layer_memory().
+
+  // Warns the user that a check does not cover this shader, or a part of it.
+  void leave_unchecked(std::string what_and_why) { unchecked.push_back(std::move(what_and_why)); }
 
   // Tells the log what a pass left alone.
   void note(OptIn pass, const std::string& text) {

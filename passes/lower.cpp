@@ -11,6 +11,7 @@
 #include "passes/ir/binary/binary.h"
 #include "passes/ir/binary/tools.h"
 #include "passes/ir/error.h"
+#include "passes/ir/transform/specialize.h"
 #include "passes/lone_lanes/family.h"
 #include "passes/poison/family.h"
 #include "passes/resize/family.h"
@@ -35,20 +36,26 @@ constexpr std::array families = {
     Family{subgroup::need, subgroup::run},
 };
 
-Outcome run_families(ir::Module& module, const Options& options, const Stage* stage) {
+Outcome run_families(ir::Module& module, const Options& options, const Stage* stage,
+                     LayerNeeds needs) {
   Lowering lowering{module, options, stage,
                     resize::real_subgroup_sizes(module.header, options, stage)};
+  lowering.needs = std::move(needs);
   for (const Family& family : families) {
     if (family.need(module.header, options) != Need::nothing) {
       family.run(lowering);
     }
   }
+  Accepted accepted{std::move(lowering.needs), std::move(lowering.notes),
+                    std::move(lowering.unchecked)};
   if (lowering.changed_by.empty()) {
-    return Unchanged{std::move(lowering.notes)};
+    return Unchanged{std::move(accepted)};
   }
+  accepted.needs.takes_specialization = ir::has_specialization(module);
+  accepted.needs.memory = lowering.memory.blocks();
 
   module.header.declare(spv::Capability::Shader);  // One that is now gone may have implied it.
-  Lowered lowered{ir::write(module), std::move(lowering.changed_by), std::move(lowering.notes)};
+  Lowered lowered{std::move(accepted), ir::write(module), std::move(lowering.changed_by)};
   if (const auto fault = options.validate ? ir::find_invalidity(lowered.words) : std::nullopt) {
     return Failure{"the rewritten shader is invalid, which is a bug in Downshift: " + *fault};
   }
@@ -70,8 +77,12 @@ Outcome lower_for(std::span<const uint32_t> words, const Options& options, const
     for (const Family& family : families) {
       need = std::max(need, family.need(header, options));
     }
+    LayerNeeds needs;
+    if (stage) {
+      needs.subgroups = request_for(header, options, *stage);
+    }
     if (need == Need::nothing) {
-      return Unchanged{};
+      return Unchanged{{std::move(needs)}};
     }
     if (need == Need::stage && !stage) {
       return NeedsStage{};
@@ -81,7 +92,7 @@ Outcome lower_for(std::span<const uint32_t> words, const Options& options, const
                             ? ir::read(words, ir::EntryPointName{stage->model, stage->entry_point})
                             : ir::read(words);
     context = "";
-    return run_families(*module, options, stage);
+    return run_families(*module, options, stage, std::move(needs));
   } catch (const StageRequired&) {
     return NeedsStage{};
   } catch (const enforce::Violation& violation) {
@@ -98,6 +109,11 @@ Outcome lower_for(std::span<const uint32_t> words, const Options& options, const
 }
 
 }  // namespace
+
+const Accepted* accepted_in(const Outcome& outcome) {
+  const Accepted* lowered = std::get_if<Lowered>(&outcome);
+  return lowered ? lowered : std::get_if<Unchanged>(&outcome);
+}
 
 Outcome lower(std::span<const uint32_t> words, const Options& options) {
   return lower_for(words, options, nullptr);

@@ -7,19 +7,24 @@
 #include <variant>
 #include <vector>
 
+#include "passes/needs.h"
 #include "passes/options.h"
 
 namespace downshift::passes {
 
-// The driver can have the original bytes.
-struct Unchanged {
-  std::vector<std::string> notes;  // What the passes left alone, for the log.
+// What comes with any shader that the driver can run.
+struct Accepted {
+  LayerNeeds needs;
+  std::vector<std::string> notes;      // What the passes left alone, for the log.
+  std::vector<std::string> unchecked;  // What a check that was asked for does not cover, and why.
 };
 
-struct Lowered {
+// The driver can have the original bytes.
+struct Unchanged : Accepted {};
+
+struct Lowered : Accepted {
   std::vector<uint32_t> words;
   std::vector<std::string_view> passes;  // Those that changed something, in the order they ran.
-  std::vector<std::string> notes;
 };
 
 // The result depends on the stage: keep the words, and lower them for each stage that uses them.
@@ -30,6 +35,9 @@ struct Failure {
 };
 
 using Outcome = std::variant<Unchanged, Lowered, NeedsStage, Failure>;
+
+// Null for NeedsStage and Failure.
+const Accepted* accepted_in(const Outcome& outcome);
 
 // Rewrites a module so that all its entry points run on `options.target`. The output depends only
 // on the arguments. Throws nothing but std::bad_alloc.

@@ -53,6 +53,18 @@ struct Target {
   uint32_t gpu_count = 1;  // The physical devices behind the logical one.
 
   bool has_padded_ranges = false;  // See types/padded_range.h.
+
+  // Whether shaders can reach the layer's memory, and whether those of graphics stages can write
+  // it.
+  bool has_device_addresses = true;
+  bool has_vertex_stores = true;  // Also in tessellation and geometry shaders.
+  bool has_fragment_stores = true;
+
+  std::vector<spv::ExecutionModel> stages_without_subgroups;
+
+  // What the application has enabled that defines otherwise undefined behaviour.
+  bool has_robust_buffers = false;
+  bool has_signed_remainder = false;  // maintenance8.
 };
 
 namespace enforce {
@@ -79,6 +91,7 @@ struct Stage {
   std::optional<uint32_t> required_subgroup_size;
   bool allows_varying_subgroup_size = false;
   bool requires_full_subgroups = false;
+  bool allows_dispatch_base = false;
 };
 
 }  // namespace downshift::passes

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -35,6 +36,13 @@ struct Unmatched {
   std::string reason;
 };
 
+// A device command that the driver has only under another name.
+struct SuppliedCommand {
+  std::string_view name;
+  std::string_view extension;  // Which the application must enable. Empty if none.
+  const char* drivers_name;
+};
+
 // Every answer to a query, every edit to vkCreateDevice and every choice of pass comes from here.
 struct Plan {
   DeviceDescription driver;
@@ -43,6 +51,10 @@ struct Plan {
   passes::Options lowering;         // Carries a shader from presented to native.
   passes::Options exempt_lowering;  // Instead, for those that the settings do not select.
   std::vector<Prerequisite> prerequisites;  // Enabled whether or not the application asks.
+
+  // How the presented device's commands differ from the driver's.
+  std::set<std::string_view> withheld_commands;
+  std::vector<SuppliedCommand> supplied_commands;
 
   // Tells code made under this plan from any other. Absent if no shader can be rewritten.
   std::optional<base::Fingerprint> fingerprint;

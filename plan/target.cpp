@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "passes/needs.h"
 #include "plan/device/stages.h"
 
 namespace downshift::plan {
@@ -24,6 +25,26 @@ constexpr std::array non_uniform_indexing = {
     DOWNSHIFT_INDEXING(UniformTexelBuffer), DOWNSHIFT_INDEXING(StorageTexelBuffer),
     DOWNSHIFT_INDEXING(InputAttachment),
 };
+
+constexpr Flag device_addresses =
+    DOWNSHIFT_PROMOTED_FLAG(BufferDeviceAddressFeatures, Vulkan12Features, bufferDeviceAddress);
+constexpr Flag vertex_stores = DOWNSHIFT_FLAG(Features2, features.vertexPipelineStoresAndAtomics);
+constexpr Flag fragment_stores = DOWNSHIFT_FLAG(Features2, features.fragmentStoresAndAtomics);
+
+void add_layer_memory(const passes::Options& lowering, std::vector<Prerequisite>& prerequisites) {
+  const passes::Target& target = lowering.target;
+  if (!passes::may_use_layer_memory(lowering) || !target.has_device_addresses) {
+    return;
+  }
+  prerequisites.push_back(
+      {device_addresses.fact, VK_KHR_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME, VK_API_VERSION_1_2});
+  if (passes::may_record_findings(lowering) && target.has_vertex_stores) {
+    prerequisites.push_back({vertex_stores.fact});
+  }
+  if (passes::may_record_findings(lowering) && target.has_fragment_stores) {
+    prerequisites.push_back({fragment_stores.fact});
+  }
+}
 
 void describe_size_control(const DeviceDescription& native, passes::Target& target) {
   if (native.get(facts::min_subgroup_size) != 0) {
@@ -53,6 +74,10 @@ passes::Target target_for(const DeviceDescription& native, FeatureSet features) 
       .lanes_run_in_lockstep = native.get(facts::device_type) == VK_PHYSICAL_DEVICE_TYPE_CPU,
       .has_linear_derivatives = native.has({facts::linear_derivatives}),
       .max_vertex_attributes = native.get(facts::max_vertex_attributes),
+      .has_device_addresses = native.has(device_addresses),
+      .has_vertex_stores = native.has(vertex_stores),
+      .has_fragment_stores = native.has(fragment_stores),
+      .stages_without_subgroups = models_of(~native.get(facts::subgroup_stages)),
   };
   std::ranges::transform(facts::max_workgroup_size, target.max_workgroup_size.begin(),
                          [&](const Fact& fact) { return native.get(fact); });
@@ -93,11 +118,12 @@ std::vector<Prerequisite> prerequisites_of(const DeviceDescription& native,
     prerequisites.push_back(
         {.feature = facts::linear_derivatives, .only_with = facts::quad_derivatives});
   }
+  add_layer_memory(lowering, prerequisites);
   return prerequisites;
 }
 
 std::vector<Fact> target_facts() {
-  std::vector<Fact> all;
+  std::vector<Fact> all = {device_addresses.fact, vertex_stores.fact, fragment_stores.fact};
   std::ranges::transform(non_uniform_indexing, std::back_inserter(all), &Indexing::feature);
   return all;
 }

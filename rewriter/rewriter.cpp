@@ -5,7 +5,6 @@
 
 #include "base/text.h"
 #include "passes/ir/error.h"
-#include "passes/resize/sizing.h"
 #include "plan/selection.h"
 #include "rewriter/shader_summary.h"
 
@@ -16,16 +15,6 @@ using Words = std::span<const uint32_t>;
 
 // Stands among the names of the passes.
 constexpr std::string_view replacement_pass = "replace_dir";
-
-std::span<const std::string> notes_of(const passes::Outcome& outcome) {
-  if (const auto* lowered = std::get_if<passes::Lowered>(&outcome)) {
-    return lowered->notes;
-  }
-  if (const auto* unchanged = std::get_if<passes::Unchanged>(&outcome)) {
-    return unchanged->notes;
-  }
-  return {};
-}
 
 }  // namespace
 
@@ -65,17 +54,6 @@ passes::Outcome Rewriter::lower(Words words, const passes::Stage& stage) const {
   return lower_and_tell(words, &stage);
 }
 
-passes::Stage Rewriter::stage_for_driver(Words words, const passes::Stage& stage) const {
-  if (words.empty()) {
-    return passes::resize::stage_for_driver({}, selected_, stage);
-  }
-  const std::string hash = base::shader_hash(words);
-  const std::optional<Replacement> edit = workspace_.replacements.for_original(hash, words);
-  return passes::resize::stage_for_driver(
-      ir::read_header(edit ? edit->words : words),
-      plan::selects(workspace_.settings, hash) ? selected_ : exempt_, stage);
-}
-
 passes::Outcome Rewriter::lower_and_tell(Words words, const passes::Stage* stage) const {
   const auto& [settings, log, replacements, dump, report] = workspace_;
   const std::string hash = base::shader_hash(words);
@@ -109,9 +87,7 @@ passes::Outcome Rewriter::lower_and_tell(Words words, const passes::Stage* stage
       dump.save(lowered_stem(hash), lowered->words, Dump::Existing::overwrite);
     }
   }
-  if (log.wants(plan::LogLevel::info)) {
-    tell_log(job, outcome);
-  }
+  tell_log(job, outcome);
   if (auto* failure = std::get_if<passes::Failure>(&outcome)) {
     failure->message = job.subject() + ": " + failure->message;
   }
@@ -124,7 +100,7 @@ passes::Outcome Rewriter::lower_with_replacements(Job& job) const try {
   passes::Outcome outcome = job.stage ? passes::lower(job.input(), job.options, *job.stage)
                                       : passes::lower(job.input(), job.options);
   if (auto* unchanged = std::get_if<passes::Unchanged>(&outcome); unchanged && job.new_input) {
-    outcome = passes::Lowered{job.new_input->words, {}, std::move(unchanged->notes)};
+    outcome = passes::Lowered{passes::Accepted(std::move(*unchanged)), job.new_input->words};
   }
   auto* lowered = std::get_if<passes::Lowered>(&outcome);
   if (!lowered || !replacements.has_files()) {
@@ -142,6 +118,9 @@ passes::Outcome Rewriter::lower_with_replacements(Job& job) const try {
     lowered->words = job.new_output->words;
     lowered->passes.push_back(replacement_pass);
   }
+  if (job.new_input || job.new_output) {
+    passes::reread_needs(lowered->words, lowered->needs);
+  }
   return outcome;
 } catch (const ir::Error& error) {
   return passes::Failure{error.what()};
@@ -149,7 +128,9 @@ passes::Outcome Rewriter::lower_with_replacements(Job& job) const try {
 
 void Rewriter::tell_log(const Job& job, const passes::Outcome& outcome) const {
   const auto tell = [&](plan::LogLevel level, const std::string& text) {
-    workspace_.log.write(level, job.subject() + ": " + text);
+    if (workspace_.log.wants(level)) {
+      workspace_.log.write(level, job.subject() + ": " + text);
+    }
   };
   if (const std::string path = job.replaced_by(); !path.empty()) {
     tell(plan::LogLevel::info, "replaced by '" + path + "'");
@@ -161,8 +142,13 @@ void Rewriter::tell_log(const Job& job, const passes::Outcome& outcome) const {
   } else if (std::holds_alternative<passes::Unchanged>(outcome)) {
     tell(plan::LogLevel::debug, "unchanged");
   }
-  for (const std::string& note : notes_of(outcome)) {
-    tell(plan::LogLevel::info, note);
+  if (const passes::Accepted* accepted = passes::accepted_in(outcome)) {
+    for (const std::string& note : accepted->notes) {
+      tell(plan::LogLevel::info, note);
+    }
+    for (const std::string& gap : accepted->unchecked) {
+      tell(plan::LogLevel::warning, "not checked: " + gap);
+    }
   }
 }
 

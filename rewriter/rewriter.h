@@ -38,9 +38,6 @@ class Rewriter {
   // For words that the other overload answered with NeedsStage.
   passes::Outcome lower(std::span<const uint32_t> words, const passes::Stage& stage) const;
 
-  // The stage as the driver must get it. `words` may be empty if they were lowered without it.
-  passes::Stage stage_for_driver(std::span<const uint32_t> words, const passes::Stage& stage) const;
-
  private:
   struct Job;
 

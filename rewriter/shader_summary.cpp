@@ -3,50 +3,38 @@
 #include <cstring>
 #include <map>
 
+#include "passes/ir/binary/declarations.h"
 #include "passes/ir/error.h"
 
 namespace downshift::rewriter {
-namespace {
 
 using spv::Op;
 using Words = std::span<const uint32_t>;
-
-constexpr size_t header_words = 5;
-
-std::string text_of(Words words) {
-  const std::string_view bytes(reinterpret_cast<const char*>(words.data()), words.size_bytes());
-  return std::string(bytes.substr(0, bytes.find('\0')));
-}
-
-}  // namespace
 
 ShaderSummary summarize(Words words) {
   ShaderSummary summary;
   std::map<uint32_t, Words> strings;
   const auto note_file = [&](uint32_t id) {
     if (summary.source_file.empty() && strings.contains(id)) {
-      summary.source_file = text_of(strings.at(id));
+      summary.source_file = ir::text_of(strings.at(id));
     }
   };
 
-  Words rest = words.subspan(std::min(header_words, words.size()));
-  while (!rest.empty()) {
-    const auto opcode = static_cast<Op>(rest[0] & spv::OpCodeMask);
-    const size_t length = rest[0] >> spv::WordCountShift;
-    if (length == 0 || length > rest.size() || opcode == Op::OpFunction) {
-      break;
-    }
-    if (opcode == Op::OpEntryPoint && length > 3) {
-      summary.entry_points.push_back(
-          {static_cast<spv::ExecutionModel>(rest[1]), text_of(rest.first(length).subspan(3))});
-    } else if (opcode == Op::OpString && length > 2) {
-      strings[rest[1]] = rest.first(length).subspan(2);
-    } else if (opcode == Op::OpSource && length > 3) {
-      note_file(rest[3]);
-    } else if (opcode == Op::OpLine && length > 1) {
-      note_file(rest[1]);
-    }
-    rest = rest.subspan(length);
+  try {
+    ir::for_each_declaration(words, [&](Op opcode, Words operands) {
+      if (opcode == Op::OpEntryPoint && operands.size() > 2) {
+        summary.entry_points.push_back(
+            {static_cast<spv::ExecutionModel>(operands[0]), ir::text_of(operands.subspan(2))});
+      } else if (opcode == Op::OpString && operands.size() > 1) {
+        strings[operands[0]] = operands.subspan(1);
+      } else if (opcode == Op::OpSource && operands.size() > 2) {
+        note_file(operands[2]);
+      } else if (opcode == Op::OpLine && !operands.empty()) {
+        note_file(operands[0]);
+      }
+    });
+  } catch (const ir::Error&) {
+    return summary;  // Lowering reports the damage, under the names that came before it.
   }
   return summary;
 }

@@ -137,9 +137,10 @@ void enable_prerequisites(const plan::Plan& plan, VkDeviceCreateInfo& info, Scra
   info.ppEnabledExtensionNames = names.data();
 }
 
-VkResult create_device(VkPhysicalDevice physical_device, const VkDeviceCreateInfo* info,
+// The way down is the link that the loader chains on this very call.
+VkResult create_device(Instance& instance, PFN_vkCreateDevice /*next*/,
+                       VkPhysicalDevice physical_device, const VkDeviceCreateInfo* info,
                        const VkAllocationCallbacks* allocator, VkDevice* handle) {
-  Instance& instance = instance_of(physical_device);
   const plan::Plan& plan = instance.plan_for(physical_device);
   const VkLayerDeviceLink link =
       take_link<VkLayerDeviceCreateInfo>(info->pNext, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO);
@@ -164,12 +165,11 @@ VkResult create_device(VkPhysicalDevice physical_device, const VkDeviceCreateInf
   return result;
 }
 
-void destroy_device(VkDevice handle, const VkAllocationCallbacks* allocator) {
-  if (handle) {
-    // The layer's own Vulkan objects go with its state, and must go first.
-    const PFN_vkDestroyDevice destroy_next = devices().take(key_of(handle))->next.vkDestroyDevice;
-    destroy_next(handle, allocator);
-  }
+// The layer's own Vulkan objects go with its state, and must go first.
+void destroy_device(Device& /*device*/, PFN_vkDestroyDevice next, VkDevice handle,
+                    const VkAllocationCallbacks* allocator) {
+  devices().take(key_of(handle));
+  next(handle, allocator);
 }
 
 }  // namespace

@@ -9,38 +9,11 @@
 namespace downshift::layer {
 namespace {
 
-using HookList = std::span<const Hook> (*)();
-
-constexpr auto instance_hook_lists = std::to_array<HookList>({
-    instance_hooks,
-    messenger_hooks,
-    query_hooks,
-    device_creation_hooks,
-});
-
-constexpr auto device_hook_lists = std::to_array<HookList>({
-    device_hooks,
-    shader_module_hooks,
-    pipeline_hooks,
-    shader_object_hooks,
-    buffer_hooks,
-    ranges::descriptor_hooks,
-    ranges::template_hooks,
-    draw::program_hooks,
-    draw::command_buffer_hooks,
-    draw::bound_state_hooks,
-    draw::draw_hooks,
-    draw::synchronization_hooks,
-});
-
-const Hook* find_hook(std::span<const HookList> lists, std::string_view command) {
-  for (const HookList list : lists) {
-    const std::span<const Hook> hooks = list();
-    if (const auto hook = std::ranges::find(hooks, command, &Hook::command); hook != hooks.end()) {
-      return &*hook;
-    }
-  }
-  return nullptr;
+PFN_vkVoidFunction first_hook_among(std::span<const Hook> hooks, std::string_view command) {
+  const auto found = std::ranges::find_if(hooks, [&](const Hook& hook) {
+    return hook.role == Hook::Role::wraps && command == hook.command;
+  });
+  return found == hooks.end() ? nullptr : found->function;
 }
 
 VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_device_proc_addr(VkDevice handle,
@@ -50,9 +23,11 @@ VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_device_proc_addr(VkDevice handle,
     return reinterpret_cast<PFN_vkVoidFunction>(get_device_proc_addr);
   }
   const Device& device = device_of(handle);
-  const PFN_vkVoidFunction next = device.next.get_proc_addr(handle, name);
-  const Hook* hook = next ? find_hook(device_hook_lists, command) : nullptr;
-  return hook && (!hook->is_needed || hook->is_needed(device)) ? hook->function : next;
+  if (device.plan.withheld_commands.contains(command)) {
+    return nullptr;
+  }
+  const PFN_vkVoidFunction hook = device.hooks.first_hook(command);
+  return hook ? hook : device.command_beneath(name);
 }
 
 VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_instance_proc_addr(VkInstance handle,
@@ -67,17 +42,18 @@ VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_instance_proc_addr(VkInstance handl
   if (command == "vkCreateInstance") {
     return reinterpret_cast<PFN_vkVoidFunction>(create_instance);
   }
-  const Hook* hook = find_hook(instance_hook_lists, command);
-  if (!hook) {
-    hook = find_hook(device_hook_lists, command);
-  }
   // A layer above may ask for vkCreateDevice without naming the instance.
   const Instance* instance = handle ? instances().find(key_of(handle)) : nullptr;
   if (!instance) {
-    return command == "vkCreateDevice" ? hook->function : nullptr;
+    return command == "vkCreateDevice" ? first_hook_among(device_creation_hooks(), command)
+                                       : nullptr;
+  }
+  if (const PFN_vkVoidFunction hook = instance->hooks.first_hook(command)) {
+    return hook;
   }
   const PFN_vkVoidFunction next = instance->next.get_proc_addr(handle, name);
-  return next && hook ? hook->function : next;
+  const PFN_vkVoidFunction device_hook = first_hook_among(all_device_hooks(), command);
+  return next && device_hook ? device_hook : next;
 }
 
 }  // namespace

@@ -6,7 +6,6 @@
 #include <stdexcept>
 #include <string>
 #include <string_view>
-#include <type_traits>
 #include <utility>
 
 #include "layer/core/state.h"
@@ -46,43 +45,78 @@ class UndoOnThrow {
   int exceptions_before_ = std::uncaught_exceptions();
 };
 
-// Stands between the loader and `hook`, so that no exception reaches the host.
-template <auto hook>
+// A command's name as a template argument, so that one function can hook several aliases.
+template <size_t Size>
+struct CommandName {
+  // NOLINTNEXTLINE(modernize-avoid-c-arrays): it is made from a string literal.
+  constexpr CommandName(const char (&name)[Size]) : text(std::to_array(name)) {}
+
+  std::array<char, Size> text;
+};
+
+template <CommandName command, auto hook>
+inline constinit size_t hook_index = 0;
+
+inline Instance& owner_of(VkInstance handle) {
+  return instance_of(handle);
+}
+inline Instance& owner_of(VkPhysicalDevice handle) {
+  return instance_of(handle);
+}
+inline Device& owner_of(const void* handle) {
+  return device_of(handle);
+}
+
+inline const rewriter::Log& log_of(const Instance& instance) {
+  return instance.log;
+}
+inline const rewriter::Log& log_of(const Device& device) {
+  return device.instance.log;
+}
+
+// Stands between the caller and `hook`, so that no exception reaches the host.
+template <CommandName command, auto hook, typename Command>
 struct Guarded;
 
-template <typename Result, typename Handle, typename... Arguments,
-          Result (*hook)(Handle, Arguments...)>
-struct Guarded<hook> {
+template <CommandName command, auto hook, typename Result, typename Handle, typename... Arguments>
+struct Guarded<command, hook, Result(VKAPI_PTR*)(Handle, Arguments...)> {
   static VKAPI_ATTR Result VKAPI_CALL call(Handle handle, Arguments... arguments) noexcept {
+    if (!handle) {
+      return Result();  // Destroying a null instance or device is allowed, and does nothing.
+    }
+    auto& owner = owner_of(handle);
+    const HookChain::Link link = owner.hooks[hook_index<command, hook>];
+    const auto next = reinterpret_cast<Result(VKAPI_PTR*)(Handle, Arguments...)>(link.next);
+    // vkGetInstanceProcAddr gives out hooks without knowing which device they will be called for.
+    if (!link.is_active) {
+      return next(handle, arguments...);
+    }
     try {
-      return hook(handle, arguments...);
+      return hook(owner, next, handle, arguments...);
     } catch (...) {
-      if constexpr (std::is_same_v<Handle, VkInstance> ||
-                    std::is_same_v<Handle, VkPhysicalDevice>) {
-        return static_cast<Result>(report_exception(instance_of(handle).log));
-      } else {
-        return static_cast<Result>(report_exception(device_of(handle).instance.log));
-      }
+      return static_cast<Result>(report_exception(log_of(owner)));
     }
   }
 };
 
-struct Hook {
-  std::string_view command;
-  PFN_vkVoidFunction function;
-  // For a device command: null if every device needs the hook. Other devices bypass the layer.
-  bool (*is_needed)(const Device&) = nullptr;
-};
-
-// `hook` has the command's own signature, and may throw. The optional third argument is is_needed.
-#define DOWNSHIFT_HOOK(command, hook, ...)                                              \
-  Hook {                                                                                \
-    #command, reinterpret_cast<PFN_vkVoidFunction>(PFN_##command{Guarded<hook>::call}), \
-        __VA_ARGS__                                                                     \
+#define DOWNSHIFT_HOOK_AS(role, command, hook, ...)                                               \
+  Hook {                                                                                          \
+    #command, reinterpret_cast<PFN_vkVoidFunction>(Guarded<#command, hook, PFN_##command>::call), \
+        &hook_index<#command, hook>, role, __VA_ARGS__                                            \
   }
 
+// A hook takes its Instance or Device, the function that carries the command on, and the command's
+// own arguments. It may throw. The optional third argument is Hook::is_needed.
+//
+//   VkResult create_buffer(Device& device, PFN_vkCreateBuffer next, VkDevice handle, ...);
+//   DOWNSHIFT_HOOK(vkCreateBuffer, create_buffer, is_padding)
+#define DOWNSHIFT_HOOK(...) DOWNSHIFT_HOOK_AS(Hook::Role::wraps, __VA_ARGS__, )
+
+// The same for a command that the driver lacks. Its `next` is null.
+#define DOWNSHIFT_SUPPLY(...) DOWNSHIFT_HOOK_AS(Hook::Role::supplies, __VA_ARGS__, )
+
 inline bool rewrites_shaders(const Device& device) {
-  return device.plan.fingerprint.has_value();
+  return device.fingerprint.has_value();
 }
 
 inline bool reads_shaders(const Device& device) {
@@ -91,7 +125,7 @@ inline bool reads_shaders(const Device& device) {
          !settings.report_file.empty();
 }
 
-// Each file lists its own hooks, and entry.cpp lists the files.
+// Each file lists its own hooks, and hook_lists.cpp lists the files.
 std::span<const Hook> instance_hooks();
 std::span<const Hook> messenger_hooks();
 std::span<const Hook> query_hooks();
@@ -100,12 +134,13 @@ std::span<const Hook> device_hooks();
 std::span<const Hook> shader_module_hooks();
 std::span<const Hook> pipeline_hooks();
 std::span<const Hook> shader_object_hooks();
-std::span<const Hook> buffer_hooks();
 namespace ranges {
+std::span<const Hook> buffer_hooks();
 std::span<const Hook> descriptor_hooks();
 std::span<const Hook> template_hooks();
 }  // namespace ranges
 namespace draw {
+std::span<const Hook> argument_buffer_hooks();
 std::span<const Hook> program_hooks();
 std::span<const Hook> command_buffer_hooks();
 std::span<const Hook> bound_state_hooks();

@@ -61,10 +61,11 @@ VkResult create(const VkInstanceCreateInfo& info, const VkAllocationCallbacks* a
   return result;
 }
 
-void destroy_instance(VkInstance handle, const VkAllocationCallbacks* allocator) {
-  if (handle) {
-    instances().take(key_of(handle))->next.vkDestroyInstance(handle, allocator);
-  }
+void destroy_instance(Instance& /*instance*/, PFN_vkDestroyInstance next, VkInstance handle,
+                      const VkAllocationCallbacks* allocator) {
+  // The state is found by the handle's first word, which the next layer may free.
+  const auto state = instances().take(key_of(handle));
+  next(handle, allocator);
 }
 
 }  // namespace

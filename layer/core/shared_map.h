@@ -8,6 +8,18 @@
 
 namespace downshift::layer {
 
+// Applications destroy devices from their own static destructors, which may run after ours would.
+template <typename Value>
+union NeverDestroyed {
+  NeverDestroyed() : value() {}
+  explicit NeverDestroyed(Value initial) : value(std::move(initial)) {}
+  NeverDestroyed(const NeverDestroyed&) = delete;
+  NeverDestroyed& operator=(const NeverDestroyed&) = delete;
+  ~NeverDestroyed() {}  // NOLINT(modernize-use-equals-default): a defaulted one would be deleted.
+
+  Value value;
+};
+
 // State kept by Vulkan handle, for many threads. The lock covers only the look-up: Vulkan's rules
 // keep an object alive while it is in use.
 template <typename Key, typename Value>

@@ -1,6 +1,7 @@
 #include "layer/core/state.h"
 
 #include <algorithm>
+#include <random>
 #include <ranges>
 #include <span>
 #include <string>
@@ -8,22 +9,19 @@
 
 #include "base/text.h"
 #include "layer/draw/emulation.h"
+#include "layer/memory/shader_memory.h"
 #include "layer/ranges/padding.h"
 #include "plan/device/probe.h"
 
 namespace downshift::layer {
 namespace {
 
-// Applications destroy devices from their own static destructors, which may run after ours would.
-template <typename Value>
-union NeverDestroyed {
-  NeverDestroyed() : value() {}
-  NeverDestroyed(const NeverDestroyed&) = delete;
-  NeverDestroyed& operator=(const NeverDestroyed&) = delete;
-  ~NeverDestroyed() {}  // NOLINT(modernize-use-equals-default): a defaulted one would be deleted.
+using plan::Flag;
 
-  Value value;
-};
+const std::array robustness_features = {
+    DOWNSHIFT_FLAG(Features2, features.robustBufferAccess),
+    DOWNSHIFT_PROMOTED_FLAG(PipelineRobustnessFeatures, Vulkan14Features, pipelineRobustness)};
+const Flag maintenance8 = DOWNSHIFT_FLAG(Maintenance8FeaturesKHR, maintenance8);
 
 // A plan is for one physical device, and cannot know how many a logical one joins or what is
 // enabled on it.
@@ -33,7 +31,40 @@ passes::Options options_for(passes::Options options, const plan::Plan& plan,
   if (const auto* group = plan::find_in_chain<VkDeviceGroupDeviceCreateInfo>(info.pNext)) {
     options.target.gpu_count = std::max(group->physicalDeviceCount, 1u);
   }
+  options.target.has_robust_buffers = std::ranges::any_of(
+      robustness_features, [&](const plan::Flag& flag) { return enables(info, flag.fact); });
+  options.target.has_signed_remainder = enables(info, maintenance8.fact);
+  // Each GPU of a group would have its own copy of the layer's memory.
+  options.target.has_device_addresses &= options.target.gpu_count == 1;
   return options;
+}
+
+std::vector<uint32_t> queue_families_of(const VkDeviceCreateInfo& info) {
+  std::set<uint32_t> families;
+  for (const auto& queues : std::span(info.pQueueCreateInfos, info.queueCreateInfoCount)) {
+    families.insert(queues.queueFamilyIndex);
+  }
+  return {families.begin(), families.end()};
+}
+
+std::vector<plan::SuppliedCommand> supplied_to(const plan::Plan& plan,
+                                               const VkDeviceCreateInfo& info) {
+  std::vector<plan::SuppliedCommand> commands = plan.supplied_commands;
+  std::erase_if(commands, [&](const plan::SuppliedCommand& command) {
+    return !command.extension.empty() && !enables(info, command.extension);
+  });
+  return commands;
+}
+
+// Code that holds addresses of the layer's memory is good on one logical device only, so no module
+// identifier, pipeline key or shader binary may carry over to another.
+std::optional<base::Fingerprint> fingerprint_for_device(const plan::Plan& plan) {
+  if (!plan.fingerprint || !passes::may_use_layer_memory(plan.lowering)) {
+    return plan.fingerprint;
+  }
+  std::random_device random;
+  const std::array nonce = {random(), random(), random(), random()};
+  return plan.fingerprint->extended(std::as_bytes(std::span(nonce)));
 }
 
 void log_plan(const plan::Plan& plan, const rewriter::Log& log) {
@@ -68,7 +99,10 @@ Instance::Instance(const InstanceDispatch& next, plan::Settings settings,
       api_version(info.pApplicationInfo->apiVersion),
       messengers(info.pNext),
       log(this->settings, messengers.listener()),
-      workspace(this->settings, log) {
+      workspace(this->settings, log),
+      hooks(
+          all_instance_hooks(), [](const Hook& /*hook*/) { return true; },
+          [&](const char* name) { return next.get_proc_addr(next.handle, name); }) {
   messengers.remove(VK_NULL_HANDLE);
 }
 
@@ -98,15 +132,38 @@ Device::Device(const DeviceDispatch& next, const Instance& instance, const plan:
     : next(next),
       instance(instance),
       plan(plan),
+      physical_device(physical_device),
+      queue_families(queue_families_of(info)),
+      supplied_commands(supplied_to(plan, info)),
+      fingerprint(fingerprint_for_device(plan)),
       accepts_glsl(enables(info, VK_NV_GLSL_SHADER_EXTENSION_NAME)),
       rewriter(options_for(plan.lowering, plan, info),
                options_for(plan.exempt_lowering, plan, info), instance.workspace),
-      draws(draw::is_asked_for(plan, info)
-                ? std::make_unique<draw::Emulation>(*this, physical_device, info)
-                : nullptr),
-      padding(ranges::is_needed_for(plan, info) ? std::make_unique<ranges::Padding>() : nullptr) {}
+      memory(std::make_unique<ShaderMemory>(*this)),
+      draws(draw::is_asked_for(plan, info) ? std::make_unique<draw::Emulation>(*this) : nullptr),
+      padding(ranges::is_needed_for(plan, info) ? std::make_unique<ranges::Padding>() : nullptr),
+      hooks(
+          all_device_hooks(),
+          [&](const Hook& hook) { return !hook.is_needed || hook.is_needed(*this); },
+          [&](const char* name) { return command_beneath(name); }) {}
 
 Device::~Device() = default;
+
+PFN_vkVoidFunction Device::command_beneath(const char* name) const {
+  const auto supplied =
+      std::ranges::find(supplied_commands, std::string_view(name), &plan::SuppliedCommand::name);
+  return next.get_proc_addr(next.handle,
+                            supplied == supplied_commands.end() ? name : supplied->drivers_name);
+}
+
+VkQueueFlags Device::flags_of_queue_family(uint32_t family) const {
+  const auto query = instance.next.vkGetPhysicalDeviceQueueFamilyProperties;
+  uint32_t count = 0;
+  query(physical_device, &count, nullptr);
+  std::vector<VkQueueFamilyProperties> properties(count);
+  query(physical_device, &count, properties.data());
+  return family < count ? properties[family].queueFlags : 0;
+}
 
 bool enables(const VkDeviceCreateInfo& info, std::string_view extension) {
   const std::span names(info.ppEnabledExtensionNames, info.enabledExtensionCount);
@@ -114,7 +171,10 @@ bool enables(const VkDeviceCreateInfo& info, std::string_view extension) {
 }
 
 bool enables(const VkDeviceCreateInfo& info, const plan::Fact& feature) {
-  return std::ranges::any_of(plan::chain_from(info.pNext), [&](const VkBaseInStructure* node) {
+  const VkPhysicalDeviceFeatures2 all = {
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, const_cast<void*>(info.pNext),
+      info.pEnabledFeatures ? *info.pEnabledFeatures : VkPhysicalDeviceFeatures{}};
+  return std::ranges::any_of(plan::chain_from(&all), [&](const VkBaseInStructure* node) {
     return std::ranges::any_of(feature.aliases(), [&](const plan::Member& alias) {
       return alias.structure == node->sType && alias.read(node) != VK_FALSE;
     });

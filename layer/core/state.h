@@ -5,16 +5,18 @@
 #include <vector>
 
 #include "layer/core/dispatch.h"
+#include "layer/core/hook_chain.h"
 #include "layer/core/shared_map.h"
 #include "layer/messengers/messengers.h"
 #include "layer/shaders/kept_code.h"
-#include "passes/draw_parameters/inputs.h"
+#include "passes/needs.h"
 #include "plan/plan.h"
 #include "rewriter/log.h"
 #include "rewriter/rewriter.h"
 
 namespace downshift::layer {
 
+class ShaderMemory;
 namespace draw {
 struct Emulation;
 }
@@ -34,6 +36,7 @@ struct Instance {
   Messengers messengers;
   const rewriter::Log log;
   const rewriter::Workspace workspace;
+  const HookChain hooks;
 
  private:
   SharedMap<VkPhysicalDevice, const plan::Plan> plans_;
@@ -46,23 +49,36 @@ struct Device {
   Device& operator=(const Device&) = delete;
   ~Device();
 
+  // What the layer beneath has for a command of the presented device, under any name.
+  PFN_vkVoidFunction command_beneath(const char* name) const;
+  VkQueueFlags flags_of_queue_family(uint32_t family) const;
+
   const DeviceDispatch next;
   const Instance& instance;
   const plan::Plan& plan;
+  const VkPhysicalDevice physical_device;
+  const std::vector<uint32_t> queue_families;  // Those that the device has queues of.
+  const std::vector<plan::SuppliedCommand> supplied_commands;
+  // Tells code made for this device from code that it cannot run. Absent if none is rewritten.
+  const std::optional<base::Fingerprint> fingerprint;
   const bool accepts_glsl;  // Through VK_NV_glsl_shader.
   const rewriter::Rewriter rewriter;
   // The application's code for each placeholder module.
   SharedMap<VkShaderModule, const KeptCode> kept_code;
-  // For each module whose lowered code reads emulated draw parameters.
-  SharedMap<VkShaderModule, const passes::draw_parameters::ModuleInputs> draw_inputs;
+  // For each module that holds lowered code.
+  SharedMap<VkShaderModule, const passes::LayerNeeds> module_needs;
+  // What the driver was asked for with each shader object, which its binary must remember.
+  SharedMap<VkShaderEXT, const passes::SubgroupRequest> shader_subgroups;
+  const std::unique_ptr<ShaderMemory> memory;
   // Null unless the application has enabled emulated draw parameters.
   const std::unique_ptr<draw::Emulation> draws;
   // Null unless it has enabled robust buffer access and emulated narrow storage.
   const std::unique_ptr<ranges::Padding> padding;
+  const HookChain hooks;  // Last, since which hooks are needed depends on the rest.
 };
 
 bool enables(const VkDeviceCreateInfo& info, std::string_view extension);
-// Under any of its names in the pNext chain.
+// Under any of its names, in the pNext chain or pEnabledFeatures.
 bool enables(const VkDeviceCreateInfo& info, const plan::Fact& feature);
 
 // The first word of a dispatchable handle. An instance shares it with its physical devices, and a

@@ -22,7 +22,7 @@ constinit std::atomic<uint64_t> generation;
 using Pool = std::unordered_set<VkCommandBuffer>;
 
 Pool* find_pool(const Device& device, VkCommandPool pool) {
-  return device.draws ? device.draws->pools.find(pool) : nullptr;
+  return device.draws->pools.find(pool);
 }
 
 template <typename Handles>
@@ -33,11 +33,11 @@ void end_recordings(Emulation& emulation, const Handles& handles) {
   forget_found_recordings();
 }
 
-VkResult create_pool(VkDevice handle, const VkCommandPoolCreateInfo* info,
-                     const VkAllocationCallbacks* allocator, VkCommandPool* pool) {
-  const Device& device = device_of(handle);
-  const VkResult result = device.next.vkCreateCommandPool(handle, info, allocator, pool);
-  if (result == VK_SUCCESS && device.draws &&
+VkResult create_pool(Device& device, PFN_vkCreateCommandPool next, VkDevice handle,
+                     const VkCommandPoolCreateInfo* info, const VkAllocationCallbacks* allocator,
+                     VkCommandPool* pool) {
+  const VkResult result = next(handle, info, allocator, pool);
+  if (result == VK_SUCCESS &&
       std::ranges::count(device.draws->graphics_families, info->queueFamilyIndex) != 0) {
     UndoOnThrow undo([&] { device.next.vkDestroyCommandPool(handle, *pool, allocator); });
     device.draws->pools.insert(*pool, std::make_unique<Pool>());
@@ -45,37 +45,36 @@ VkResult create_pool(VkDevice handle, const VkCommandPoolCreateInfo* info,
   return result;
 }
 
-void destroy_pool(VkDevice handle, VkCommandPool pool, const VkAllocationCallbacks* allocator) {
-  const Device& device = device_of(handle);
+void destroy_pool(Device& device, PFN_vkDestroyCommandPool next, VkDevice handle,
+                  VkCommandPool pool, const VkAllocationCallbacks* allocator) {
   if (find_pool(device, pool)) {
     end_recordings(*device.draws, *device.draws->pools.take(pool));
   }
-  device.next.vkDestroyCommandPool(handle, pool, allocator);
+  next(handle, pool, allocator);
 }
 
-void free_buffers(VkDevice handle, VkCommandPool pool, uint32_t count,
-                  const VkCommandBuffer* buffers) {
-  const Device& device = device_of(handle);
+void free_buffers(Device& device, PFN_vkFreeCommandBuffers next, VkDevice handle,
+                  VkCommandPool pool, uint32_t count, const VkCommandBuffer* buffers) {
   if (Pool* members = find_pool(device, pool)) {
     end_recordings(*device.draws, std::span(buffers, count));
     for (VkCommandBuffer buffer : std::span(buffers, count)) {
       members->erase(buffer);
     }
   }
-  device.next.vkFreeCommandBuffers(handle, pool, count, buffers);
+  next(handle, pool, count, buffers);
 }
 
-VkResult allocate_buffers(VkDevice handle, const VkCommandBufferAllocateInfo* info,
-                          VkCommandBuffer* buffers) {
-  const Device& device = device_of(handle);
-  const VkResult result = device.next.vkAllocateCommandBuffers(handle, info, buffers);
+VkResult allocate_buffers(Device& device, PFN_vkAllocateCommandBuffers next, VkDevice handle,
+                          const VkCommandBufferAllocateInfo* info, VkCommandBuffer* buffers) {
+  const VkResult result = next(handle, info, buffers);
   Pool* members = find_pool(device, info->commandPool);
   if (result != VK_SUCCESS || !members) {
     return result;
   }
   const uint32_t count = info->commandBufferCount;
   UndoOnThrow undo([&] {
-    free_buffers(handle, info->commandPool, count, buffers);
+    free_buffers(device, device.next.vkFreeCommandBuffers, handle, info->commandPool, count,
+                 buffers);
     std::fill_n(buffers, count, VkCommandBuffer{});
   });
   for (VkCommandBuffer buffer : std::span(buffers, count)) {
@@ -86,15 +85,16 @@ VkResult allocate_buffers(VkDevice handle, const VkCommandBufferAllocateInfo* in
 }
 
 // Resetting needs no hook: nothing can be recorded or submitted until this has been called again.
-VkResult begin_buffer(VkCommandBuffer handle, const VkCommandBufferBeginInfo* info) {
+VkResult begin_buffer(Device& /*device*/, PFN_vkBeginCommandBuffer next, VkCommandBuffer handle,
+                      const VkCommandBufferBeginInfo* info) {
   if (Recording* recording = find_recording(handle)) {
     recording->begin();
   }
-  return device_of(handle).next.vkBeginCommandBuffer(handle, info);
+  return next(handle, info);
 }
 
-VkResult end_buffer(VkCommandBuffer handle) {
-  const VkResult result = device_of(handle).next.vkEndCommandBuffer(handle);
+VkResult end_buffer(Device& /*device*/, PFN_vkEndCommandBuffer next, VkCommandBuffer handle) {
+  const VkResult result = next(handle);
   const Recording* recording = find_recording(handle);
   return result == VK_SUCCESS && recording ? recording->failure : result;
 }

@@ -8,43 +8,24 @@
 namespace downshift::layer::draw {
 namespace {
 
-std::vector<uint32_t> graphics_families_of(const InstanceDispatch& next,
-                                           VkPhysicalDevice physical_device,
-                                           const VkDeviceCreateInfo& info) {
-  uint32_t count = 0;
-  next.vkGetPhysicalDeviceQueueFamilyProperties(physical_device, &count, nullptr);
-  std::vector<VkQueueFamilyProperties> properties(count);
-  next.vkGetPhysicalDeviceQueueFamilyProperties(physical_device, &count, properties.data());
-
-  const std::span queues(info.pQueueCreateInfos, info.queueCreateInfoCount);
-  std::vector<uint32_t> families;
-  for (uint32_t family = 0; family < count; ++family) {
-    if ((properties[family].queueFlags & VK_QUEUE_GRAPHICS_BIT) != 0 &&
-        std::ranges::count(queues, family, &VkDeviceQueueCreateInfo::queueFamilyIndex) != 0) {
-      families.push_back(family);
-    }
-  }
+std::vector<uint32_t> graphics_families_of(const Device& device) {
+  std::vector<uint32_t> families = device.queue_families;
+  std::erase_if(families, [&](uint32_t family) {
+    return (device.flags_of_queue_family(family) & VK_QUEUE_GRAPHICS_BIT) == 0;
+  });
   return families;
-}
-
-VkPhysicalDeviceMemoryProperties memory_of(const InstanceDispatch& next,
-                                           VkPhysicalDevice physical_device) {
-  VkPhysicalDeviceMemoryProperties properties{};
-  next.vkGetPhysicalDeviceMemoryProperties(physical_device, &properties);
-  return properties;
 }
 
 }  // namespace
 
-Emulation::Emulation(const Device& device, VkPhysicalDevice physical_device,
-                     const VkDeviceCreateInfo& info)
-    : next(device.next),
-      bind_vertex_buffers2(next.vkCmdBindVertexBuffers2EXT ? next.vkCmdBindVertexBuffers2EXT
-                                                           : next.vkCmdBindVertexBuffers2),
+Emulation::Emulation(const Device& device)
+    : device(device),
+      next(device.next),
+      bind_vertex_buffers2(either(next.vkCmdBindVertexBuffers2EXT, next.vkCmdBindVertexBuffers2)),
       limits{device.plan.lowering.target.max_vertex_attributes,
              device.plan.native.get(plan::facts::max_vertex_bindings)},
-      graphics_families(graphics_families_of(device.instance.next, physical_device, info)),
-      memory(next, memory_of(device.instance.next, physical_device), graphics_families) {}
+      graphics_families(graphics_families_of(device)),
+      memory(device) {}
 
 Emulation::~Emulation() {
   forget_found_recordings();

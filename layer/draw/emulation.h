@@ -14,11 +14,12 @@ namespace downshift::layer::draw {
 
 // The state of a device that has enabled the emulated feature.
 struct Emulation {
-  Emulation(const Device& device, VkPhysicalDevice physical_device, const VkDeviceCreateInfo& info);
+  explicit Emulation(const Device& device);
   Emulation(const Emulation&) = delete;
   Emulation& operator=(const Emulation&) = delete;
   ~Emulation();
 
+  const Device& device;
   const DeviceDispatch& next;
   const PFN_vkCmdBindVertexBuffers2 bind_vertex_buffers2;  // Under whichever name the device has.
   const VertexLimits limits;

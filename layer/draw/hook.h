@@ -15,28 +15,29 @@ Recording* find_recording(VkCommandBuffer handle);
 void forget_found_recordings();
 
 // Calls `hook(recording, next, arguments...)`. What it throws fails vkEndCommandBuffer.
-template <auto command, auto hook, typename... Arguments>
+template <CommandName command, auto hook, typename... Arguments>
 VKAPI_ATTR void VKAPI_CALL record(VkCommandBuffer handle, Arguments... arguments) noexcept {
   Recording* recording = find_recording(handle);
+  const Device& device = recording ? recording->emulation().device : device_of(handle);
+  const auto next = reinterpret_cast<void(VKAPI_PTR*)(VkCommandBuffer, Arguments...)>(
+      device.hooks[hook_index<command, hook>].next);
   if (!recording) {
-    (device_of(handle).next.*command)(handle, arguments...);
+    next(handle, arguments...);
     return;
   }
   try {
-    hook(*recording, recording->emulation().next.*command, arguments...);
+    hook(*recording, next, arguments...);
   } catch (...) {
     if (recording->failure == VK_SUCCESS) {
-      recording->failure = report_exception(device_of(handle).instance.log);
+      recording->failure = report_exception(device.instance.log);
     }
   }
 }
 
-#define DOWNSHIFT_COMMAND_HOOK(command, hook)                       \
-  Hook {                                                            \
-    #command,                                                       \
-        reinterpret_cast<PFN_vkVoidFunction>(                       \
-            PFN_##command{record<&DeviceDispatch::command, hook>}), \
-        is_emulating                                                \
+#define DOWNSHIFT_COMMAND_HOOK(command, hook)                                              \
+  Hook {                                                                                   \
+    #command, reinterpret_cast<PFN_vkVoidFunction>(PFN_##command{record<#command, hook>}), \
+        &hook_index<#command, hook>, Hook::Role::wraps, is_emulating                       \
   }
 
 }  // namespace downshift::layer::draw

@@ -1,11 +1,12 @@
 #pragma once
 
 #include <cstdint>
+#include <list>
 #include <mutex>
 #include <span>
 #include <vector>
 
-#include "layer/core/dispatch.h"
+#include "layer/memory/mapped_buffer.h"
 
 namespace downshift::layer::draw {
 
@@ -22,7 +23,7 @@ struct BufferPosition {
   VkDeviceSize offset = 0;
 };
 
-// A piece of a mapped vertex buffer.
+// A part of a mapped vertex buffer.
 struct Page {
   BufferPosition start;
   std::span<WordPair> pairs;
@@ -32,31 +33,17 @@ struct Page {
 // small pages, since an application may have more command buffers than a driver has allocations.
 class ParameterMemory {
  public:
-  // `queue_families` are those that may draw.
-  ParameterMemory(const DeviceDispatch& next, const VkPhysicalDeviceMemoryProperties& properties,
-                  std::vector<uint32_t> queue_families);
-  ParameterMemory(const ParameterMemory&) = delete;
-  ParameterMemory& operator=(const ParameterMemory&) = delete;
-  ~ParameterMemory();
+  explicit ParameterMemory(const Device& device) : device_(device) {}
 
   Page take();  // Throws Refusal.
   void give_back(std::span<const Page> pages) noexcept;
 
  private:
-  struct Block {
-    VkBuffer buffer = VK_NULL_HANDLE;
-    VkDeviceMemory memory = VK_NULL_HANDLE;
-  };
-
   void add_block();
-  uint32_t coherent_type_among(uint32_t type_bits) const;
-  void destroy(const Block& block) const;
 
-  const DeviceDispatch& next_;
-  const VkPhysicalDeviceMemoryProperties properties_;
-  const std::vector<uint32_t> queue_families_;
+  const Device& device_;
   std::mutex mutex_;
-  std::vector<Block> blocks_;
+  std::list<MappedBuffer> blocks_;
   std::vector<Page> free_pages_;  // Has room for every page.
 };
 

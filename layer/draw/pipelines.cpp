@@ -74,21 +74,16 @@ PipelineParts linked_parts(const Emulation& emulation, const VkGraphicsPipelineC
   return parts;
 }
 
-void destroy_pipeline(VkDevice handle, VkPipeline pipeline,
-                      const VkAllocationCallbacks* allocator) {
-  const Device& device = device_of(handle);
-  if (device.draws) {
-    device.draws->pipelines.take(pipeline);
-  }
-  device.next.vkDestroyPipeline(handle, pipeline, allocator);
+void destroy_pipeline(Device& device, PFN_vkDestroyPipeline next, VkDevice handle,
+                      VkPipeline pipeline, const VkAllocationCallbacks* allocator) {
+  device.draws->pipelines.take(pipeline);
+  next(handle, pipeline, allocator);
 }
 
-void destroy_shader(VkDevice handle, VkShaderEXT shader, const VkAllocationCallbacks* allocator) {
-  const Device& device = device_of(handle);
-  if (device.draws) {
-    device.draws->shaders.take(shader);
-  }
-  device.next.vkDestroyShaderEXT(handle, shader, allocator);
+void destroy_shader(Device& device, PFN_vkDestroyShaderEXT next, VkDevice handle,
+                    VkShaderEXT shader, const VkAllocationCallbacks* allocator) {
+  device.draws->shaders.take(shader);
+  next(handle, shader, allocator);
 }
 
 template <auto map, auto destroy, typename Note, typename Handle>
@@ -96,7 +91,8 @@ void remember_all(const Device& device, std::span<const std::optional<Note>> not
                   const VkAllocationCallbacks* allocator) {
   UndoOnThrow undo([&] {
     for (Handle& handle : std::span(handles, notes.size())) {
-      destroy(device.next.handle, std::exchange(handle, Handle{}), allocator);
+      (*device.draws.*map).take(handle);
+      (device.next.*destroy)(device.next.handle, std::exchange(handle, Handle{}), allocator);
     }
   });
   for (size_t i = 0; i < notes.size(); ++i) {
@@ -139,12 +135,14 @@ std::optional<PipelineParts> add_attributes(const Device& device,
 
 void remember(const Device& device, std::span<const std::optional<PipelineParts>> parts,
               VkPipeline* pipelines, const VkAllocationCallbacks* allocator) {
-  remember_all<&Emulation::pipelines, destroy_pipeline>(device, parts, pipelines, allocator);
+  remember_all<&Emulation::pipelines, &DeviceDispatch::vkDestroyPipeline>(device, parts, pipelines,
+                                                                          allocator);
 }
 
 void remember(const Device& device, std::span<const std::optional<Inputs>> inputs,
               VkShaderEXT* shaders, const VkAllocationCallbacks* allocator) {
-  remember_all<&Emulation::shaders, destroy_shader>(device, inputs, shaders, allocator);
+  remember_all<&Emulation::shaders, &DeviceDispatch::vkDestroyShaderEXT>(device, inputs, shaders,
+                                                                         allocator);
 }
 
 std::span<const Hook> program_hooks() {

@@ -134,16 +134,17 @@ void wait_events2(Recording& recording, PFN_vkCmdWaitEvents2 next, uint32_t coun
               [&](VkDependencyInfo& info) { info = widened(info, scratch); }));
 }
 
-VkResult create_render_pass(VkDevice handle, const VkRenderPassCreateInfo* info,
+VkResult create_render_pass(Device& /*device*/, PFN_vkCreateRenderPass next, VkDevice handle,
+                            const VkRenderPassCreateInfo* info,
                             const VkAllocationCallbacks* allocator, VkRenderPass* render_pass) {
   Scratch scratch;
   VkRenderPassCreateInfo wider = *info;
   wider.pDependencies = widened(info->pDependencies, info->dependencyCount, scratch);
-  return device_of(handle).next.vkCreateRenderPass(handle, &wider, allocator, render_pass);
+  return next(handle, &wider, allocator, render_pass);
 }
 
-template <auto next_create>
-VkResult create_render_pass2(VkDevice handle, const VkRenderPassCreateInfo2* info,
+VkResult create_render_pass2(Device& /*device*/, PFN_vkCreateRenderPass2 next, VkDevice handle,
+                             const VkRenderPassCreateInfo2* info,
                              const VkAllocationCallbacks* allocator, VkRenderPass* render_pass) {
   Scratch scratch;
   VkRenderPassCreateInfo2 wider = *info;
@@ -154,12 +155,12 @@ VkResult create_render_pass2(VkDevice handle, const VkRenderPassCreateInfo2* inf
                                    widen(scratch.edit<VkMemoryBarrier2>(dependency.pNext));
                                  }
                                });
-  return (device_of(handle).next.*next_create)(handle, &wider, allocator, render_pass);
+  return next(handle, &wider, allocator, render_pass);
 }
 
 // The queue may have no vertex input stage to name, but every queue has ALL_COMMANDS.
-template <auto next_submit>
-VkResult submit2(VkQueue queue, uint32_t count, const VkSubmitInfo2* submits, VkFence fence) {
+VkResult submit2(Device& /*device*/, PFN_vkQueueSubmit2 next, VkQueue queue, uint32_t count,
+                 const VkSubmitInfo2* submits, VkFence fence) {
   Scratch scratch;
   const auto widen_signal = [](VkSemaphoreSubmitInfo& signal) {
     if ((signal.stageMask & VK_PIPELINE_STAGE_2_DRAW_INDIRECT_BIT) != 0) {
@@ -170,7 +171,7 @@ VkResult submit2(VkQueue queue, uint32_t count, const VkSubmitInfo2* submits, Vk
     submit.pSignalSemaphoreInfos = edited(submit.pSignalSemaphoreInfos,
                                           submit.signalSemaphoreInfoCount, scratch, widen_signal);
   });
-  return (device_of(queue).next.*next_submit)(queue, count, wider, fence);
+  return next(queue, count, wider, fence);
 }
 
 }  // namespace
@@ -187,12 +188,10 @@ std::span<const Hook> synchronization_hooks() {
       DOWNSHIFT_COMMAND_HOOK(vkCmdWaitEvents2, wait_events2),
       DOWNSHIFT_COMMAND_HOOK(vkCmdWaitEvents2KHR, wait_events2),
       DOWNSHIFT_HOOK(vkCreateRenderPass, create_render_pass, is_emulating),
-      DOWNSHIFT_HOOK(vkCreateRenderPass2, create_render_pass2<&DeviceDispatch::vkCreateRenderPass2>,
-                     is_emulating),
-      DOWNSHIFT_HOOK(vkCreateRenderPass2KHR,
-                     create_render_pass2<&DeviceDispatch::vkCreateRenderPass2KHR>, is_emulating),
-      DOWNSHIFT_HOOK(vkQueueSubmit2, submit2<&DeviceDispatch::vkQueueSubmit2>, is_emulating),
-      DOWNSHIFT_HOOK(vkQueueSubmit2KHR, submit2<&DeviceDispatch::vkQueueSubmit2KHR>, is_emulating),
+      DOWNSHIFT_HOOK(vkCreateRenderPass2, create_render_pass2, is_emulating),
+      DOWNSHIFT_HOOK(vkCreateRenderPass2KHR, create_render_pass2, is_emulating),
+      DOWNSHIFT_HOOK(vkQueueSubmit2, submit2, is_emulating),
+      DOWNSHIFT_HOOK(vkQueueSubmit2KHR, submit2, is_emulating),
   };
   return hooks;
 }

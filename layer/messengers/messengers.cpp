@@ -19,12 +19,11 @@ VkDebugUtilsMessageSeverityFlagBitsEXT severity_of(plan::LogLevel level) {
   }
 }
 
-VkResult create_messenger(VkInstance handle, const VkDebugUtilsMessengerCreateInfoEXT* info,
+VkResult create_messenger(Instance& instance, PFN_vkCreateDebugUtilsMessengerEXT next,
+                          VkInstance handle, const VkDebugUtilsMessengerCreateInfoEXT* info,
                           const VkAllocationCallbacks* allocator,
                           VkDebugUtilsMessengerEXT* messenger) {
-  Instance& instance = instance_of(handle);
-  const VkResult result =
-      instance.next.vkCreateDebugUtilsMessengerEXT(handle, info, allocator, messenger);
+  const VkResult result = next(handle, info, allocator, messenger);
   if (result == VK_SUCCESS) {
     UndoOnThrow undo(
         [&] { instance.next.vkDestroyDebugUtilsMessengerEXT(handle, *messenger, allocator); });
@@ -33,11 +32,11 @@ VkResult create_messenger(VkInstance handle, const VkDebugUtilsMessengerCreateIn
   return result;
 }
 
-void destroy_messenger(VkInstance handle, VkDebugUtilsMessengerEXT messenger,
+void destroy_messenger(Instance& instance, PFN_vkDestroyDebugUtilsMessengerEXT next,
+                       VkInstance handle, VkDebugUtilsMessengerEXT messenger,
                        const VkAllocationCallbacks* allocator) {
-  Instance& instance = instance_of(handle);
   instance.messengers.remove(messenger);
-  instance.next.vkDestroyDebugUtilsMessengerEXT(handle, messenger, allocator);
+  next(handle, messenger, allocator);
 }
 
 }  // namespace

@@ -6,13 +6,17 @@
 
 namespace downshift::layer {
 
-using passes::draw_parameters::find_inputs;
 using plan::find_in_chain;
 
 PipelineEditor::~PipelineEditor() {
   for (VkShaderModule module : temporary_modules_) {
     device_.next.vkDestroyShaderModule(device_.next.handle, module, nullptr);
   }
+}
+
+void PipelineEditor::lower(VkComputePipelineCreateInfo& info) {
+  allows_dispatch_base_ = has_flag(info, VK_PIPELINE_CREATE_2_DISPATCH_BASE_BIT);
+  lower_stage(info.stage);
 }
 
 void PipelineEditor::lower(VkGraphicsPipelineCreateInfo& info) {
@@ -53,31 +57,37 @@ void PipelineEditor::lower(VkPipelineCreateInfoKHR& info) {
 }
 
 void PipelineEditor::lower_stage(VkPipelineShaderStageCreateInfo& stage) {
-  Words code;
   if (stage.module == VK_NULL_HANDLE) {
-    code = lower_chained_code(stage);
+    meet(lower_chained_code(stage), stage);
     unscramble_identifier(stage);
   } else if (const KeptCode* kept = device_.kept_code.find(stage.module)) {
-    code = kept->words();
-    lower_kept_code(stage, *kept);
-  } else if (const auto* inputs = device_.draw_inputs.find(stage.module)) {
-    note_draw_inputs(stage, *inputs);
-  }
-  has_changed_ |= request_real_subgroups(device_, code, stage, scratch_);
-  if (std::exchange(is_specialized_, false)) {
-    stage.pSpecializationInfo = nullptr;
+    meet(lower_kept_code(stage, *kept), stage);
+  } else if (const passes::LayerNeeds* needs = device_.module_needs.find(stage.module)) {
+    meet(*needs, stage);
+  } else {
+    meet({}, stage);
   }
 }
 
-void PipelineEditor::lower_kept_code(VkPipelineShaderStageCreateInfo& stage, const KeptCode& kept) {
-  const Words words = kept.words();
-  const auto variant = kept.lowered_for(stage_of(stage), device_.rewriter);
-  const KeptCode::Replacement& replacement = *variant;
-  VkShaderModuleCreateInfo info = {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO};
-  set_code(info, replacement ? *replacement : words);
-  if (replacement) {
-    note_replacement(stage, *replacement);
+void PipelineEditor::meet(const passes::LayerNeeds& needs, VkPipelineShaderStageCreateInfo& stage) {
+  if (stage.stage == VK_SHADER_STAGE_VERTEX_BIT && !needs.draw_inputs.empty()) {
+    draw_inputs_ = inputs_of(needs.draw_inputs, stage.pName);
   }
+  has_changed_ |=
+      set_subgroup_request(stage, real_subgroup_request(device_, stage, needs), scratch_);
+  if (!needs.takes_specialization && stage.pSpecializationInfo) {
+    stage.pSpecializationInfo = nullptr;
+    has_changed_ = true;
+  }
+}
+
+const passes::LayerNeeds& PipelineEditor::lower_kept_code(VkPipelineShaderStageCreateInfo& stage,
+                                                          const KeptCode& kept) {
+  const Words words = kept.words();
+  const DriverCode& code =
+      *scratch_.keep(kept.lowered_for(stage_of({stage, allows_dispatch_base_}), device_));
+  VkShaderModuleCreateInfo info = {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO};
+  set_code(info, code.replacement ? *code.replacement : words);
 
   // The slot comes first, so that nothing can throw once the module exists.
   VkShaderModule& module = temporary_modules_.emplace_back();
@@ -91,43 +101,32 @@ void PipelineEditor::lower_kept_code(VkPipelineShaderStageCreateInfo& stage, con
   }
   stage.module = module;
   has_changed_ = true;
+  return code.needs;
 }
 
-Words PipelineEditor::lower_chained_code(VkPipelineShaderStageCreateInfo& stage) {
-  const auto* code = find_in_chain<VkShaderModuleCreateInfo>(stage.pNext);
-  if (!code) {
-    return {};
-  }
-  if (auto replacement = replacement_for(device_, code->pCode, code->codeSize, stage)) {
-    note_replacement(stage, *replacement);
-    set_code(scratch_.edit<VkShaderModuleCreateInfo>(stage.pNext),
-             scratch_.keep(std::move(*replacement)));
+const passes::LayerNeeds& PipelineEditor::lower_chained_code(
+    VkPipelineShaderStageCreateInfo& stage) {
+  const auto* given = find_in_chain<VkShaderModuleCreateInfo>(stage.pNext);
+  const DriverCode& code =
+      scratch_.keep(given ? lower_for_stage(device_, given->pCode, given->codeSize,
+                                            PipelineStage{stage, allows_dispatch_base_})
+                          : DriverCode{});
+  if (code.replacement) {
+    set_code(scratch_.edit<VkShaderModuleCreateInfo>(stage.pNext), *code.replacement);
     has_changed_ = true;
   }
-  return spirv_in(device_, code->pCode, code->codeSize).value_or(Words());
-}
-
-void PipelineEditor::note_replacement(const VkPipelineShaderStageCreateInfo& stage, Words words) {
-  note_draw_inputs(stage, find_inputs(words));
-  is_specialized_ = !needs_specialization(words);
-}
-
-void PipelineEditor::note_draw_inputs(const VkPipelineShaderStageCreateInfo& stage,
-                                      const passes::draw_parameters::ModuleInputs& inputs) {
-  if (stage.stage == VK_SHADER_STAGE_VERTEX_BIT) {
-    draw_inputs_ = inputs_of(inputs, stage.pName);
-  }
+  return code.needs;
 }
 
 // See shader_modules.cpp.
 void PipelineEditor::unscramble_identifier(VkPipelineShaderStageCreateInfo& stage) {
   using Identifier = VkPipelineShaderStageModuleIdentifierCreateInfoEXT;
   const auto* given = find_in_chain<Identifier>(stage.pNext);
-  if (!given || given->identifierSize == 0 || !device_.plan.fingerprint) {
+  if (!given || given->identifierSize == 0 || !device_.fingerprint) {
     return;
   }
   const std::span<uint8_t> bytes = scratch_.copy(given->pIdentifier, given->identifierSize);
-  device_.plan.fingerprint->toggle(bytes);
+  device_.fingerprint->toggle(bytes);
   scratch_.edit<Identifier>(stage.pNext).pIdentifier = bytes.data();
   has_changed_ = true;
 }

@@ -20,7 +20,7 @@ class PipelineEditor {
   ~PipelineEditor();
 
   // All throw Refusal.
-  void lower(VkComputePipelineCreateInfo& info) { lower_stage(info.stage); }
+  void lower(VkComputePipelineCreateInfo& info);
   void lower(VkGraphicsPipelineCreateInfo& info);
   void lower(VkRayTracingPipelineCreateInfoKHR& info) { lower_stages(info); }
   void lower(VkRayTracingPipelineCreateInfoNV& info) { lower_stages(info); }
@@ -57,19 +57,19 @@ class PipelineEditor {
   void lower_if_chained(const void*& chain);
 
   void lower_stage(VkPipelineShaderStageCreateInfo& stage);
-  void lower_kept_code(VkPipelineShaderStageCreateInfo& stage, const KeptCode& kept);
-  Words lower_chained_code(VkPipelineShaderStageCreateInfo& stage);  // Returns the original.
+  // These two point the stage at the code that the driver must get, and return its needs.
+  const passes::LayerNeeds& lower_kept_code(VkPipelineShaderStageCreateInfo& stage,
+                                            const KeptCode& kept);
+  const passes::LayerNeeds& lower_chained_code(VkPipelineShaderStageCreateInfo& stage);
   void unscramble_identifier(VkPipelineShaderStageCreateInfo& stage);
-  void note_replacement(const VkPipelineShaderStageCreateInfo& stage, Words words);
-  void note_draw_inputs(const VkPipelineShaderStageCreateInfo& stage,
-                        const passes::draw_parameters::ModuleInputs& inputs);
+  void meet(const passes::LayerNeeds& needs, VkPipelineShaderStageCreateInfo& stage);
 
   const Device& device_;
   Scratch scratch_;
   std::vector<VkShaderModule> temporary_modules_;
   bool has_changed_ = false;
-  bool is_specialized_ = false;  // Of the stage being lowered.
-  draw::Inputs draw_inputs_;     // Of the vertex stage that was lowered last.
+  bool allows_dispatch_base_ = false;  // Of the compute pipeline being lowered.
+  draw::Inputs draw_inputs_;           // Of the vertex stage that was lowered last.
   std::vector<std::optional<draw::PipelineParts>> draw_parts_;
 };
 

@@ -66,60 +66,57 @@ VkResult create_batch(const Device& device, std::span<const Info> infos,
   return result < VK_SUCCESS ? result : refusal;
 }
 
-template <auto next_create, typename Info>
-VkResult create_pipelines(VkDevice handle, VkPipelineCache cache, uint32_t count, const Info* infos,
+template <typename Info>
+using CreatePipelines = VkResult(VKAPI_PTR*)(VkDevice, VkPipelineCache, uint32_t, const Info*,
+                                             const VkAllocationCallbacks*, VkPipeline*);
+
+template <typename Info>
+VkResult create_pipelines(Device& device, CreatePipelines<Info> next, VkDevice handle,
+                          VkPipelineCache cache, uint32_t count, const Info* infos,
                           const VkAllocationCallbacks* allocator, VkPipeline* pipelines) {
-  const Device& device = device_of(handle);
   const auto create = [&](uint32_t kept, const Info* lowered) {
-    return (device.next.*next_create)(handle, cache, kept, lowered, allocator, pipelines);
+    return next(handle, cache, kept, lowered, allocator, pipelines);
   };
   return create_batch(device, std::span(infos, count), allocator, pipelines, create);
 }
 
-constexpr auto create_compute_pipelines =
-    create_pipelines<&DeviceDispatch::vkCreateComputePipelines, VkComputePipelineCreateInfo>;
-constexpr auto create_graphics_pipelines =
-    create_pipelines<&DeviceDispatch::vkCreateGraphicsPipelines, VkGraphicsPipelineCreateInfo>;
-constexpr auto create_ray_tracing_pipelines_nv =
-    create_pipelines<&DeviceDispatch::vkCreateRayTracingPipelinesNV,
-                     VkRayTracingPipelineCreateInfoNV>;
+constexpr auto create_compute_pipelines = create_pipelines<VkComputePipelineCreateInfo>;
+constexpr auto create_graphics_pipelines = create_pipelines<VkGraphicsPipelineCreateInfo>;
+constexpr auto create_ray_tracing_pipelines_nv = create_pipelines<VkRayTracingPipelineCreateInfoNV>;
 constexpr auto create_execution_graph_pipelines =
-    create_pipelines<&DeviceDispatch::vkCreateExecutionGraphPipelinesAMDX,
-                     VkExecutionGraphPipelineCreateInfoAMDX>;
+    create_pipelines<VkExecutionGraphPipelineCreateInfoAMDX>;
 
-VkResult create_ray_tracing_pipelines(VkDevice handle, VkDeferredOperationKHR operation,
+VkResult create_ray_tracing_pipelines(Device& device, PFN_vkCreateRayTracingPipelinesKHR next,
+                                      VkDevice handle, VkDeferredOperationKHR operation,
                                       VkPipelineCache cache, uint32_t count,
                                       const VkRayTracingPipelineCreateInfoKHR* infos,
                                       const VkAllocationCallbacks* allocator,
                                       VkPipeline* pipelines) {
-  const Device& device = device_of(handle);
   const auto create = [&](uint32_t kept, const VkRayTracingPipelineCreateInfoKHR* lowered) {
     // A deferred operation would read our copies after they are gone. We may decline to defer.
     const bool declines = operation != VK_NULL_HANDLE && lowered != infos;
-    const VkResult result = device.next.vkCreateRayTracingPipelinesKHR(
-        handle, declines ? VK_NULL_HANDLE : operation, cache, kept, lowered, allocator, pipelines);
+    const VkResult result = next(handle, declines ? VK_NULL_HANDLE : operation, cache, kept,
+                                 lowered, allocator, pipelines);
     return declines && result == VK_SUCCESS ? VK_OPERATION_NOT_DEFERRED_KHR : result;
   };
   return create_batch(device, std::span(infos, count), allocator, pipelines, create);
 }
 
-VkResult get_pipeline_key(VkDevice handle, const VkPipelineCreateInfoKHR* info,
-                          VkPipelineBinaryKeyKHR* key) {
-  const Device& device = device_of(handle);
+VkResult get_pipeline_key(Device& device, PFN_vkGetPipelineKeyKHR next, VkDevice handle,
+                          const VkPipelineCreateInfoKHR* info, VkPipelineBinaryKeyKHR* key) {
   PipelineEditor editor(device);
-  const VkResult result =
-      device.next.vkGetPipelineKeyKHR(handle, info ? editor.lowered(*info) : nullptr, key);
+  const VkResult result = next(handle, info ? editor.lowered(*info) : nullptr, key);
   // Applications file binaries under these keys, and must drop them when the global one changes.
-  if (result == VK_SUCCESS && device.plan.fingerprint) {
-    device.plan.fingerprint->toggle({key->key, key->keySize});
+  if (result == VK_SUCCESS && device.fingerprint) {
+    device.fingerprint->toggle({key->key, key->keySize});
   }
   return result;
 }
 
-VkResult create_pipeline_binaries(VkDevice handle, const VkPipelineBinaryCreateInfoKHR* info,
+VkResult create_pipeline_binaries(Device& device, PFN_vkCreatePipelineBinariesKHR next,
+                                  VkDevice handle, const VkPipelineBinaryCreateInfoKHR* info,
                                   const VkAllocationCallbacks* allocator,
                                   VkPipelineBinaryHandlesInfoKHR* binaries) {
-  const Device& device = device_of(handle);
   if (binaries->pPipelineBinaries) {
     std::fill_n(binaries->pPipelineBinaries, binaries->pipelineBinaryCount, VkPipelineBinaryKHR{});
   }
@@ -128,7 +125,7 @@ VkResult create_pipeline_binaries(VkDevice handle, const VkPipelineBinaryCreateI
   if (info->pPipelineCreateInfo) {
     edited.pPipelineCreateInfo = editor.lowered(*info->pPipelineCreateInfo);
   }
-  return device.next.vkCreatePipelineBinariesKHR(handle, &edited, allocator, binaries);
+  return next(handle, &edited, allocator, binaries);
 }
 
 }  // namespace

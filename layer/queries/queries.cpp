@@ -33,49 +33,42 @@ void present_uuids(const plan::Plan& plan, void* chain) {
   }
 }
 
-void get_features(VkPhysicalDevice physical_device, VkPhysicalDeviceFeatures* features) {
-  Instance& instance = instance_of(physical_device);
-  instance.next.vkGetPhysicalDeviceFeatures(physical_device, features);
+void get_features(Instance& instance, PFN_vkGetPhysicalDeviceFeatures next,
+                  VkPhysicalDevice physical_device, VkPhysicalDeviceFeatures* features) {
+  next(physical_device, features);
   VkPhysicalDeviceFeatures2 wrapped = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, nullptr,
                                        *features};
   present_members(instance.plan_for(physical_device), &wrapped);
   *features = wrapped.features;
 }
 
-void get_properties(VkPhysicalDevice physical_device, VkPhysicalDeviceProperties* properties) {
-  Instance& instance = instance_of(physical_device);
-  instance.next.vkGetPhysicalDeviceProperties(physical_device, properties);
+void get_properties(Instance& instance, PFN_vkGetPhysicalDeviceProperties next,
+                    VkPhysicalDevice physical_device, VkPhysicalDeviceProperties* properties) {
+  next(physical_device, properties);
   VkPhysicalDeviceProperties2 wrapped = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, nullptr,
                                          *properties};
   present_members(instance.plan_for(physical_device), &wrapped);
   *properties = wrapped.properties;
 }
 
-template <auto next_query, typename Chain>
-void get_chain(VkPhysicalDevice physical_device, Chain* chain) {
-  Instance& instance = instance_of(physical_device);
-  (instance.next.*next_query)(physical_device, chain);
+template <typename Chain>
+void get_chain(Instance& instance, void(VKAPI_PTR* next)(VkPhysicalDevice, Chain*),
+               VkPhysicalDevice physical_device, Chain* chain) {
+  next(physical_device, chain);
   const plan::Plan& plan = instance.plan_for(physical_device);
   present_members(plan, chain);
   present_uuids(plan, chain);
 }
 
-constexpr auto get_features2 =
-    get_chain<&InstanceDispatch::vkGetPhysicalDeviceFeatures2, VkPhysicalDeviceFeatures2>;
-constexpr auto get_features2_khr =
-    get_chain<&InstanceDispatch::vkGetPhysicalDeviceFeatures2KHR, VkPhysicalDeviceFeatures2>;
-constexpr auto get_properties2 =
-    get_chain<&InstanceDispatch::vkGetPhysicalDeviceProperties2, VkPhysicalDeviceProperties2>;
-constexpr auto get_properties2_khr =
-    get_chain<&InstanceDispatch::vkGetPhysicalDeviceProperties2KHR, VkPhysicalDeviceProperties2>;
+constexpr auto get_features2 = get_chain<VkPhysicalDeviceFeatures2>;
+constexpr auto get_properties2 = get_chain<VkPhysicalDeviceProperties2>;
 
-VkResult enumerate_extensions(VkPhysicalDevice physical_device, const char* layer, uint32_t* count,
+VkResult enumerate_extensions(Instance& instance, PFN_vkEnumerateDeviceExtensionProperties next,
+                              VkPhysicalDevice physical_device, const char* layer, uint32_t* count,
                               VkExtensionProperties* properties) {
-  Instance& instance = instance_of(physical_device);
   const std::string_view named_layer = layer ? layer : "";
   if (!named_layer.empty() && named_layer != plan::layer_name) {
-    return instance.next.vkEnumerateDeviceExtensionProperties(physical_device, layer, count,
-                                                              properties);
+    return next(physical_device, layer, count, properties);
   }
   const plan::Plan& plan = instance.plan_for(physical_device);
   std::vector<plan::Extension> extensions = plan.presented.extensions();
@@ -101,8 +94,8 @@ void set_text(char (&member)[Size], std::string_view text) {
 }
 
 // Bug reports list the active tools, and should show that the device is not what it seems.
-template <auto next_query>
-VkResult list_tools(VkPhysicalDevice physical_device, uint32_t* count,
+VkResult list_tools(Instance& /*instance*/, PFN_vkGetPhysicalDeviceToolProperties next,
+                    VkPhysicalDevice physical_device, uint32_t* count,
                     VkPhysicalDeviceToolProperties* tools) {
   if (tools && *count == 0) {
     return VK_INCOMPLETE;
@@ -120,8 +113,7 @@ VkResult list_tools(VkPhysicalDevice physical_device, uint32_t* count,
   // With no room left, only count: some layers write their entry into an array of none.
   const bool has_room = tools && *count > 1;
   uint32_t others = has_room ? *count - 1 : 0;
-  const VkResult result = (instance_of(physical_device).next.*next_query)(
-      physical_device, &others, has_room ? tools + 1 : nullptr);
+  const VkResult result = next(physical_device, &others, has_room ? tools + 1 : nullptr);
   if (tools && !has_room && others != 0) {
     return VK_INCOMPLETE;
   }
@@ -136,14 +128,12 @@ std::span<const Hook> query_hooks() {
       DOWNSHIFT_HOOK(vkEnumerateDeviceExtensionProperties, enumerate_extensions),
       DOWNSHIFT_HOOK(vkGetPhysicalDeviceFeatures, get_features),
       DOWNSHIFT_HOOK(vkGetPhysicalDeviceFeatures2, get_features2),
-      DOWNSHIFT_HOOK(vkGetPhysicalDeviceFeatures2KHR, get_features2_khr),
+      DOWNSHIFT_HOOK(vkGetPhysicalDeviceFeatures2KHR, get_features2),
       DOWNSHIFT_HOOK(vkGetPhysicalDeviceProperties, get_properties),
       DOWNSHIFT_HOOK(vkGetPhysicalDeviceProperties2, get_properties2),
-      DOWNSHIFT_HOOK(vkGetPhysicalDeviceProperties2KHR, get_properties2_khr),
-      DOWNSHIFT_HOOK(vkGetPhysicalDeviceToolProperties,
-                     list_tools<&InstanceDispatch::vkGetPhysicalDeviceToolProperties>),
-      DOWNSHIFT_HOOK(vkGetPhysicalDeviceToolPropertiesEXT,
-                     list_tools<&InstanceDispatch::vkGetPhysicalDeviceToolPropertiesEXT>),
+      DOWNSHIFT_HOOK(vkGetPhysicalDeviceProperties2KHR, get_properties2),
+      DOWNSHIFT_HOOK(vkGetPhysicalDeviceToolProperties, list_tools),
+      DOWNSHIFT_HOOK(vkGetPhysicalDeviceToolPropertiesEXT, list_tools),
   };
   return hooks;
 }

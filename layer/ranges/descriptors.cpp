@@ -21,41 +21,36 @@ const VkWriteDescriptorSet* padded(const Device& device, const VkWriteDescriptor
   return copies.data();
 }
 
-void update_sets(VkDevice handle, uint32_t write_count, const VkWriteDescriptorSet* writes,
-                 uint32_t copy_count, const VkCopyDescriptorSet* copies) {
-  const Device& device = device_of(handle);
+void update_sets(Device& device, PFN_vkUpdateDescriptorSets next, VkDevice handle,
+                 uint32_t write_count, const VkWriteDescriptorSet* writes, uint32_t copy_count,
+                 const VkCopyDescriptorSet* copies) {
   Scratch scratch;
-  device.next.vkUpdateDescriptorSets(
-      handle, write_count, padded(device, writes, write_count, scratch), copy_count, copies);
+  next(handle, write_count, padded(device, writes, write_count, scratch), copy_count, copies);
 }
 
-template <auto next>
-void push_set(VkCommandBuffer commands, VkPipelineBindPoint bind_point, VkPipelineLayout layout,
-              uint32_t set, uint32_t count, const VkWriteDescriptorSet* writes) {
-  const Device& device = device_of(commands);
+void push_set(Device& device, PFN_vkCmdPushDescriptorSet next, VkCommandBuffer commands,
+              VkPipelineBindPoint bind_point, VkPipelineLayout layout, uint32_t set, uint32_t count,
+              const VkWriteDescriptorSet* writes) {
   Scratch scratch;
-  (device.next.*next)(commands, bind_point, layout, set, count,
-                      padded(device, writes, count, scratch));
+  next(commands, bind_point, layout, set, count, padded(device, writes, count, scratch));
 }
 
-template <auto next>
-void push_set2(VkCommandBuffer commands, const VkPushDescriptorSetInfo* info) {
-  const Device& device = device_of(commands);
+void push_set2(Device& device, PFN_vkCmdPushDescriptorSet2 next, VkCommandBuffer commands,
+               const VkPushDescriptorSetInfo* info) {
   Scratch scratch;
   VkPushDescriptorSetInfo edited = *info;
   edited.pDescriptorWrites =
       padded(device, info->pDescriptorWrites, info->descriptorWriteCount, scratch);
-  (device.next.*next)(commands, &edited);
+  next(commands, &edited);
 }
 
 // An address names no buffer to ask, so this trusts that the one it is in has been given room.
-VkDeviceSize padded_at_address(const Device& device, VkDescriptorType type, VkDeviceSize range) {
-  return is_padding(device) && range != VK_WHOLE_SIZE ? bound_range(type, range) : range;
+VkDeviceSize padded_at_address(VkDescriptorType type, VkDeviceSize range) {
+  return range != VK_WHOLE_SIZE ? bound_range(type, range) : range;
 }
 
-void get_descriptor(VkDevice handle, const VkDescriptorGetInfoEXT* info, size_t size,
-                    void* descriptor) {
-  const Device& device = device_of(handle);
+void get_descriptor(Device& /*device*/, PFN_vkGetDescriptorEXT next, VkDevice handle,
+                    const VkDescriptorGetInfoEXT* info, size_t size, void* descriptor) {
   VkDescriptorGetInfoEXT edited = *info;
   VkDescriptorAddressInfoEXT buffer{};
   const VkDescriptorAddressInfoEXT*& given = info->type == VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER
@@ -63,26 +58,26 @@ void get_descriptor(VkDevice handle, const VkDescriptorGetInfoEXT* info, size_t 
                                                  : edited.data.pStorageBuffer;
   if (takes_buffer_info(info->type) && given) {
     buffer = *given;
-    buffer.range = padded_at_address(device, info->type, buffer.range);
+    buffer.range = padded_at_address(info->type, buffer.range);
     given = &buffer;
   }
-  device.next.vkGetDescriptorEXT(handle, &edited, size, descriptor);
+  next(handle, &edited, size, descriptor);
 }
 
-VkResult write_heap_descriptors(VkDevice handle, uint32_t count,
+VkResult write_heap_descriptors(Device& /*device*/, PFN_vkWriteResourceDescriptorsEXT next,
+                                VkDevice handle, uint32_t count,
                                 const VkResourceDescriptorInfoEXT* resources,
                                 const VkHostAddressRangeEXT* descriptors) {
-  const Device& device = device_of(handle);
   Scratch scratch;
   const auto copies = scratch.copy(resources, count);
   for (VkResourceDescriptorInfoEXT& resource : copies) {
     if (takes_buffer_info(resource.type) && resource.data.pAddressRange) {
       auto& range = scratch.keep(*resource.data.pAddressRange);
-      range.size = padded_at_address(device, resource.type, range.size);
+      range.size = padded_at_address(resource.type, range.size);
       resource.data.pAddressRange = &range;
     }
   }
-  return device.next.vkWriteResourceDescriptorsEXT(handle, count, copies.data(), descriptors);
+  return next(handle, count, copies.data(), descriptors);
 }
 
 }  // namespace
@@ -90,10 +85,10 @@ VkResult write_heap_descriptors(VkDevice handle, uint32_t count,
 std::span<const Hook> descriptor_hooks() {
   static const std::array hooks = {
       DOWNSHIFT_HOOK(vkUpdateDescriptorSets, update_sets, is_padding),
-      DOWNSHIFT_PADDING_HOOK(vkCmdPushDescriptorSet, push_set),
-      DOWNSHIFT_PADDING_HOOK(vkCmdPushDescriptorSetKHR, push_set),
-      DOWNSHIFT_PADDING_HOOK(vkCmdPushDescriptorSet2, push_set2),
-      DOWNSHIFT_PADDING_HOOK(vkCmdPushDescriptorSet2KHR, push_set2),
+      DOWNSHIFT_HOOK(vkCmdPushDescriptorSet, push_set, is_padding),
+      DOWNSHIFT_HOOK(vkCmdPushDescriptorSetKHR, push_set, is_padding),
+      DOWNSHIFT_HOOK(vkCmdPushDescriptorSet2, push_set2, is_padding),
+      DOWNSHIFT_HOOK(vkCmdPushDescriptorSet2KHR, push_set2, is_padding),
       DOWNSHIFT_HOOK(vkGetDescriptorEXT, get_descriptor, is_padding),
       DOWNSHIFT_HOOK(vkWriteResourceDescriptorsEXT, write_heap_descriptors, is_padding),
   };

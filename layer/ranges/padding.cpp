@@ -17,11 +17,8 @@ VkDeviceSize rounded_up(VkDeviceSize size) {
   return rounded_down(size + word_size - 1);
 }
 
-bool is_robust(const VkDeviceCreateInfo& info) {
-  const auto* chained = find_in_chain<VkPhysicalDeviceFeatures2>(info.pNext);
-  const VkPhysicalDeviceFeatures* features = chained ? &chained->features : info.pEnabledFeatures;
-  return features != nullptr && features->robustBufferAccess == VK_TRUE;
-}
+using plan::Flag;
+const Flag robust_access = DOWNSHIFT_FLAG(Features2, features.robustBufferAccess);
 
 bool is_storage(VkDescriptorType type) {
   return type == VK_DESCRIPTOR_TYPE_STORAGE_BUFFER ||
@@ -34,15 +31,16 @@ bool is_needed_for(const plan::Plan& plan, const VkDeviceCreateInfo& info) {
   const FeatureSet native = plan.lowering.target.features;
   const bool has_bytes = enables(info, plan::facts::storage_buffer_8bit);
   const bool has_shorts = enables(info, plan::facts::storage_buffer_16bit);
-  return is_robust(info) && ((has_bytes && !native.contains(Feature::storage8)) ||
-                             (has_shorts && !native.contains(Feature::storage16)));
+  return enables(info, robust_access.fact) &&
+         ((has_bytes && !native.contains(Feature::storage8)) ||
+          (has_shorts && !native.contains(Feature::storage16)));
 }
 
-VkDeviceSize real_size(const Device& device, const VkBufferCreateInfo& info) {
+VkDeviceSize real_size(const VkBufferCreateInfo& info) {
   // The memory of these has a size that is not ours to choose.
   const bool is_fixed = (info.flags & VK_BUFFER_CREATE_SPARSE_BINDING_BIT) != 0 ||
                         find_in_chain<VkExternalMemoryBufferCreateInfo>(info.pNext) != nullptr;
-  if (!is_padding(device) || is_fixed) {
+  if (is_fixed) {
     return info.size;
   }
   const auto* chained = find_in_chain<VkBufferUsageFlags2CreateInfo>(info.pNext);
@@ -55,8 +53,7 @@ VkDeviceSize real_size(const Device& device, const VkBufferCreateInfo& info) {
 
 VkDeviceSize asked_size(const Device& device, VkBuffer buffer, VkDeviceSize offset,
                         VkDeviceSize size) {
-  const BufferSize* known =
-      is_padding(device) && size == VK_WHOLE_SIZE ? device.padding->buffers.find(buffer) : nullptr;
+  const BufferSize* known = size == VK_WHOLE_SIZE ? device.padding->buffers.find(buffer) : nullptr;
   return known ? known->asked - offset : size;
 }
 
@@ -71,8 +68,7 @@ VkDeviceSize bound_range(VkDescriptorType type, VkDeviceSize asked) {
 }
 
 void pad(const Device& device, VkDescriptorType type, VkDescriptorBufferInfo& info) {
-  const BufferSize* buffer =
-      is_padding(device) ? device.padding->buffers.find(info.buffer) : nullptr;
+  const BufferSize* buffer = device.padding->buffers.find(info.buffer);
   if (!buffer) {
     return;
   }

@@ -27,14 +27,8 @@ inline bool is_padding(const Device& device) {
   return device.padding != nullptr;
 }
 
-// For a hook that is a template over the command of the next layer.
-// NOLINTBEGIN(bugprone-macro-parentheses): the name of a template cannot have them.
-#define DOWNSHIFT_PADDING_HOOK(command, hook) \
-  DOWNSHIFT_HOOK(command, hook<&DeviceDispatch::command>, is_padding)
-// NOLINTEND(bugprone-macro-parentheses)
-
 // The size to create a buffer with.
-VkDeviceSize real_size(const Device& device, const VkBufferCreateInfo& info);
+VkDeviceSize real_size(const VkBufferCreateInfo& info);
 
 // `size`, with VK_WHOLE_SIZE taken up to where the application believes the buffer to end.
 VkDeviceSize asked_size(const Device& device, VkBuffer buffer, VkDeviceSize offset,

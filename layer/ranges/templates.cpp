@@ -35,8 +35,7 @@ size_t packed_size(const Entry& entry) {
 
 const void* packed(const Device& device, VkDescriptorUpdateTemplate which, const void* data,
                    std::vector<std::byte>& copy) {
-  const TemplateEntries* entries =
-      is_padding(device) ? device.padding->templates.find(which) : nullptr;
+  const TemplateEntries* entries = device.padding->templates.find(which);
   if (!entries) {
     return data;
   }
@@ -56,13 +55,9 @@ const void* packed(const Device& device, VkDescriptorUpdateTemplate which, const
   return copy.data();
 }
 
-template <auto next, auto next_destroy>
-VkResult create(VkDevice handle, const VkDescriptorUpdateTemplateCreateInfo* info,
+VkResult create(Device& device, PFN_vkCreateDescriptorUpdateTemplate next, VkDevice handle,
+                const VkDescriptorUpdateTemplateCreateInfo* info,
                 const VkAllocationCallbacks* allocator, VkDescriptorUpdateTemplate* made) {
-  const Device& device = device_of(handle);
-  if (!is_padding(device)) {
-    return (device.next.*next)(handle, info, allocator, made);
-  }
   const std::span given(info->pDescriptorUpdateEntries, info->descriptorUpdateEntryCount);
   TemplateEntries entries(given.begin(), given.end());
   size_t offset = 0;
@@ -72,69 +67,59 @@ VkResult create(VkDevice handle, const VkDescriptorUpdateTemplateCreateInfo* inf
   }
   VkDescriptorUpdateTemplateCreateInfo edited = *info;
   edited.pDescriptorUpdateEntries = entries.data();
-  const VkResult result = (device.next.*next)(handle, &edited, allocator, made);
+  const VkResult result = next(handle, &edited, allocator, made);
   if (result == VK_SUCCESS) {
-    const UndoOnThrow undo([&] { (device.next.*next_destroy)(handle, *made, allocator); });
+    const UndoOnThrow undo([&] {
+      either(device.next.vkDestroyDescriptorUpdateTemplateKHR,
+             device.next.vkDestroyDescriptorUpdateTemplate)(handle, *made, allocator);
+    });
     device.padding->templates.insert(
         *made, std::make_unique<const TemplateEntries>(given.begin(), given.end()));
   }
   return result;
 }
 
-template <auto next>
-void destroy(VkDevice handle, VkDescriptorUpdateTemplate which,
-             const VkAllocationCallbacks* allocator) {
-  const Device& device = device_of(handle);
-  if (is_padding(device)) {
-    device.padding->templates.take(which);
-  }
-  (device.next.*next)(handle, which, allocator);
+void destroy(Device& device, PFN_vkDestroyDescriptorUpdateTemplate next, VkDevice handle,
+             VkDescriptorUpdateTemplate which, const VkAllocationCallbacks* allocator) {
+  device.padding->templates.take(which);
+  next(handle, which, allocator);
 }
 
-template <auto next>
-void update(VkDevice handle, VkDescriptorSet set, VkDescriptorUpdateTemplate which,
-            const void* data) {
-  const Device& device = device_of(handle);
+void update(Device& device, PFN_vkUpdateDescriptorSetWithTemplate next, VkDevice handle,
+            VkDescriptorSet set, VkDescriptorUpdateTemplate which, const void* data) {
   std::vector<std::byte> copy;
-  (device.next.*next)(handle, set, which, packed(device, which, data, copy));
+  next(handle, set, which, packed(device, which, data, copy));
 }
 
-template <auto next>
-void push(VkCommandBuffer commands, VkDescriptorUpdateTemplate which, VkPipelineLayout layout,
-          uint32_t set, const void* data) {
-  const Device& device = device_of(commands);
+void push(Device& device, PFN_vkCmdPushDescriptorSetWithTemplate next, VkCommandBuffer commands,
+          VkDescriptorUpdateTemplate which, VkPipelineLayout layout, uint32_t set,
+          const void* data) {
   std::vector<std::byte> copy;
-  (device.next.*next)(commands, which, layout, set, packed(device, which, data, copy));
+  next(commands, which, layout, set, packed(device, which, data, copy));
 }
 
-template <auto next>
-void push2(VkCommandBuffer commands, const VkPushDescriptorSetWithTemplateInfo* info) {
-  const Device& device = device_of(commands);
+void push2(Device& device, PFN_vkCmdPushDescriptorSetWithTemplate2 next, VkCommandBuffer commands,
+           const VkPushDescriptorSetWithTemplateInfo* info) {
   std::vector<std::byte> copy;
   VkPushDescriptorSetWithTemplateInfo edited = *info;
   edited.pData = packed(device, info->descriptorUpdateTemplate, info->pData, copy);
-  (device.next.*next)(commands, &edited);
+  next(commands, &edited);
 }
-
-constexpr auto create_core = create<&DeviceDispatch::vkCreateDescriptorUpdateTemplate,
-                                    &DeviceDispatch::vkDestroyDescriptorUpdateTemplate>;
-constexpr auto create_khr = create<&DeviceDispatch::vkCreateDescriptorUpdateTemplateKHR,
-                                   &DeviceDispatch::vkDestroyDescriptorUpdateTemplateKHR>;
 
 }  // namespace
 
 std::span<const Hook> template_hooks() {
   static const std::array hooks = {
-      DOWNSHIFT_HOOK(vkCreateDescriptorUpdateTemplate, create_core, is_padding),
-      DOWNSHIFT_HOOK(vkCreateDescriptorUpdateTemplateKHR, create_khr, is_padding),
-      DOWNSHIFT_PADDING_HOOK(vkDestroyDescriptorUpdateTemplate, destroy),
-      DOWNSHIFT_PADDING_HOOK(vkDestroyDescriptorUpdateTemplateKHR, destroy),
-      DOWNSHIFT_PADDING_HOOK(vkUpdateDescriptorSetWithTemplate, update),
-      DOWNSHIFT_PADDING_HOOK(vkUpdateDescriptorSetWithTemplateKHR, update),
-      DOWNSHIFT_PADDING_HOOK(vkCmdPushDescriptorSetWithTemplate, push),
-      DOWNSHIFT_PADDING_HOOK(vkCmdPushDescriptorSetWithTemplateKHR, push),
-      DOWNSHIFT_PADDING_HOOK(vkCmdPushDescriptorSetWithTemplate2, push2),
-      DOWNSHIFT_PADDING_HOOK(vkCmdPushDescriptorSetWithTemplate2KHR, push2),
+      DOWNSHIFT_HOOK(vkCreateDescriptorUpdateTemplate, create, is_padding),
+      DOWNSHIFT_HOOK(vkCreateDescriptorUpdateTemplateKHR, create, is_padding),
+      DOWNSHIFT_HOOK(vkDestroyDescriptorUpdateTemplate, destroy, is_padding),
+      DOWNSHIFT_HOOK(vkDestroyDescriptorUpdateTemplateKHR, destroy, is_padding),
+      DOWNSHIFT_HOOK(vkUpdateDescriptorSetWithTemplate, update, is_padding),
+      DOWNSHIFT_HOOK(vkUpdateDescriptorSetWithTemplateKHR, update, is_padding),
+      DOWNSHIFT_HOOK(vkCmdPushDescriptorSetWithTemplate, push, is_padding),
+      DOWNSHIFT_HOOK(vkCmdPushDescriptorSetWithTemplateKHR, push, is_padding),
+      DOWNSHIFT_HOOK(vkCmdPushDescriptorSetWithTemplate2, push2, is_padding),
+      DOWNSHIFT_HOOK(vkCmdPushDescriptorSetWithTemplate2KHR, push2, is_padding),
   };
   return hooks;
 }

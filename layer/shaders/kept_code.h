@@ -7,27 +7,33 @@
 #include <span>
 #include <vector>
 
-#include "rewriter/rewriter.h"
+#include "passes/needs.h"
 
 namespace downshift::layer {
+
+struct Device;
+
+// A shader as the driver must get it.
+struct DriverCode {
+  std::optional<std::vector<uint32_t>> replacement;  // Absent if the original will do.
+  passes::LayerNeeds needs;
+};
 
 // The application's code for a placeholder module, and what it became for the latest stages.
 // Pipelines that differ only in their other state therefore share one lowering.
 class KeptCode {
  public:
-  using Replacement = std::optional<std::vector<uint32_t>>;  // Empty if the original will do.
-
   explicit KeptCode(std::span<const uint32_t> words) : words_(words.begin(), words.end()) {}
 
   std::span<const uint32_t> words() const { return words_; }
   // Holds no lock while it lowers. Throws Refusal for a Failure.
-  std::shared_ptr<const Replacement> lowered_for(const passes::Stage& stage,
-                                                 const rewriter::Rewriter& rewriter) const;
+  std::shared_ptr<const DriverCode> lowered_for(const passes::Stage& stage,
+                                                const Device& device) const;
 
  private:
   struct Variant {
     passes::Stage stage;
-    std::shared_ptr<const Replacement> replacement;
+    std::shared_ptr<const DriverCode> code;
   };
 
   std::vector<uint32_t> words_;

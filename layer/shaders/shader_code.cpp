@@ -3,7 +3,8 @@
 #include <string>
 
 #include "layer/core/hook.h"
-#include "passes/ir/header.h"
+#include "layer/memory/shader_memory.h"
+#include "layer/shaders/subgroup_requests.h"
 #include "plan/device/stages.h"
 
 namespace downshift::layer {
@@ -11,7 +12,7 @@ namespace {
 
 // Pipeline stages and shader objects name these members alike.
 template <typename Info>
-passes::Stage common_stage_of(const Info& info) {
+passes::Stage common_stage_of(const Info& info, bool allows_dispatch_base) {
   passes::Stage stage{.model = plan::model_of(info.stage), .entry_point = info.pName};
   if (const VkSpecializationInfo* specialization = info.pSpecializationInfo) {
     const auto* data = static_cast<const std::byte*>(specialization->pData);
@@ -27,13 +28,11 @@ passes::Stage common_stage_of(const Info& info) {
                                                 data + entry.offset + entry.size};
     }
   }
-  using RequiredSize = VkPipelineShaderStageRequiredSubgroupSizeCreateInfo;
-  if (const auto* required = plan::find_in_chain<RequiredSize>(info.pNext)) {
-    stage.required_subgroup_size = required->requiredSubgroupSize;
-  }
-  const SubgroupFlags bits = subgroup_flags_for(info);
-  stage.allows_varying_subgroup_size = (info.flags & bits.allow_varying) != 0;
-  stage.requires_full_subgroups = (info.flags & bits.require_full) != 0;
+  const passes::SubgroupRequest request = subgroup_request_in(info);
+  stage.required_subgroup_size = request.required_size;
+  stage.allows_varying_subgroup_size = request.allows_varying_size;
+  stage.requires_full_subgroups = request.requires_full;
+  stage.allows_dispatch_base = allows_dispatch_base;
   return stage;
 }
 
@@ -51,26 +50,26 @@ std::optional<Words> spirv_in(const Device& device, const void* code, size_t siz
   return words;
 }
 
-passes::Stage stage_of(const VkPipelineShaderStageCreateInfo& info) {
-  return common_stage_of(info);
+passes::Stage stage_of(const PipelineStage& stage) {
+  return common_stage_of(stage.info, stage.allows_dispatch_base);
 }
 
 passes::Stage stage_of(const VkShaderCreateInfoEXT& info) {
-  return common_stage_of(info);
+  return common_stage_of(info, (info.flags & VK_SHADER_CREATE_DISPATCH_BASE_BIT_EXT) != 0);
 }
 
-std::optional<std::vector<uint32_t>> replacement_from(passes::Outcome outcome) {
+DriverCode make_ready(const Device& device, passes::Outcome outcome) {
   if (const auto* failure = std::get_if<passes::Failure>(&outcome)) {
     throw Refusal(VK_ERROR_UNKNOWN, failure->message);
   }
-  if (auto* lowered = std::get_if<passes::Lowered>(&outcome)) {
-    return std::move(lowered->words);
+  auto* lowered = std::get_if<passes::Lowered>(&outcome);
+  if (!lowered) {
+    return {.needs = std::move(std::get<passes::Unchanged>(outcome).needs)};
   }
-  return std::nullopt;
-}
-
-bool needs_specialization(Words lowered) {
-  return ir::read_header(lowered).outline.has_specialization;
+  if (!lowered->needs.memory.empty()) {
+    device.memory->bind(lowered->needs.memory, lowered->words);
+  }
+  return {std::move(lowered->words), std::move(lowered->needs)};
 }
 
 }  // namespace downshift::layer

@@ -34,44 +34,43 @@ std::vector<uint32_t> placeholder_for(Words words) {
                       spirv_1_0);
 }
 
-VkResult create_shader_module(VkDevice handle, const VkShaderModuleCreateInfo* info,
+VkResult create_shader_module(Device& device, PFN_vkCreateShaderModule next, VkDevice handle,
+                              const VkShaderModuleCreateInfo* info,
                               const VkAllocationCallbacks* allocator, VkShaderModule* module) {
-  Device& device = device_of(handle);
   *module = VK_NULL_HANDLE;
   const std::optional<Words> words = spirv_in(device, info->pCode, info->codeSize);
   passes::Outcome outcome = words ? device.rewriter.lower(*words) : passes::Unchanged{};
   const bool needs_stage = std::holds_alternative<passes::NeedsStage>(outcome);
-  const auto replacement =
-      needs_stage ? placeholder_for(*words) : replacement_from(std::move(outcome));
+  auto [replacement, needs] =
+      needs_stage ? DriverCode{placeholder_for(*words)} : make_ready(device, std::move(outcome));
 
   VkShaderModuleCreateInfo edited = *info;
   if (replacement) {
     set_code(edited, *replacement);
   }
-  const VkResult result = device.next.vkCreateShaderModule(handle, &edited, allocator, module);
+  const VkResult result = next(handle, &edited, allocator, module);
   if (result != VK_SUCCESS || !replacement) {
     return result;
   }
   UndoOnThrow undo([&] { device.next.vkDestroyShaderModule(handle, *module, allocator); });
   if (needs_stage) {
     device.kept_code.insert(*module, std::make_unique<const KeptCode>(*words));
-  } else if (auto inputs = passes::draw_parameters::find_inputs(*replacement); !inputs.empty()) {
-    device.draw_inputs.insert(*module, std::make_unique<decltype(inputs)>(std::move(inputs)));
+  } else {
+    device.module_needs.insert(*module, std::make_unique<passes::LayerNeeds>(std::move(needs)));
   }
   return result;
 }
 
-void destroy_shader_module(VkDevice handle, VkShaderModule module,
-                           const VkAllocationCallbacks* allocator) {
-  Device& device = device_of(handle);
+void destroy_shader_module(Device& device, PFN_vkDestroyShaderModule next, VkDevice handle,
+                           VkShaderModule module, const VkAllocationCallbacks* allocator) {
   device.kept_code.take(module);
-  device.draw_inputs.take(module);
-  device.next.vkDestroyShaderModule(handle, module, allocator);
+  device.module_needs.take(module);
+  next(handle, module, allocator);
 }
 
 void scramble(const Device& device, VkShaderModuleIdentifierEXT& identifier) {
-  if (device.plan.fingerprint) {
-    device.plan.fingerprint->toggle({identifier.identifier, identifier.identifierSize});
+  if (device.fingerprint) {
+    device.fingerprint->toggle({identifier.identifier, identifier.identifierSize});
   }
 }
 
@@ -82,33 +81,32 @@ void identify_without_driver(Words words, VkShaderModuleIdentifierEXT& identifie
   identifier.identifierSize = fingerprint.bytes.size();
 }
 
-void get_module_identifier(VkDevice handle, VkShaderModule module,
-                           VkShaderModuleIdentifierEXT* identifier) {
-  const Device& device = device_of(handle);
+void get_module_identifier(Device& device, PFN_vkGetShaderModuleIdentifierEXT next, VkDevice handle,
+                           VkShaderModule module, VkShaderModuleIdentifierEXT* identifier) {
   if (const KeptCode* kept = device.kept_code.find(module)) {
     identify_without_driver(kept->words(), *identifier);
   } else {
-    device.next.vkGetShaderModuleIdentifierEXT(handle, module, identifier);
+    next(handle, module, identifier);
   }
   scramble(device, *identifier);
 }
 
-void get_create_info_identifier(VkDevice handle, const VkShaderModuleCreateInfo* info,
+void get_create_info_identifier(Device& device, PFN_vkGetShaderModuleCreateInfoIdentifierEXT next,
+                                VkDevice handle, const VkShaderModuleCreateInfo* info,
                                 VkShaderModuleIdentifierEXT* identifier) {
-  const Device& device = device_of(handle);
   identifier->identifierSize = 0;
   const std::optional<Words> words = spirv_in(device, info->pCode, info->codeSize);
-  const passes::Outcome outcome = words ? device.rewriter.lower(*words) : passes::Unchanged{};
-  VkShaderModuleCreateInfo edited = *info;
-  if (const auto* lowered = std::get_if<passes::Lowered>(&outcome)) {
-    set_code(edited, lowered->words);
-  }
+  passes::Outcome outcome = words ? device.rewriter.lower(*words) : passes::Unchanged{};
   // A Failure is reported when the application, having missed the cache, creates the module.
-  if (std::holds_alternative<passes::NeedsStage>(outcome) ||
-      std::holds_alternative<passes::Failure>(outcome)) {
-    identify_without_driver(*words, *identifier);
+  if (passes::accepted_in(outcome)) {
+    const DriverCode code = make_ready(device, std::move(outcome));
+    VkShaderModuleCreateInfo edited = *info;
+    if (code.replacement) {
+      set_code(edited, *code.replacement);
+    }
+    next(handle, &edited, identifier);
   } else {
-    device.next.vkGetShaderModuleCreateInfoIdentifierEXT(handle, &edited, identifier);
+    identify_without_driver(*words, *identifier);
   }
   scramble(device, *identifier);
 }

@@ -1,6 +1,6 @@
 // Shader objects and their binaries.
 //
-// A binary leaves with the plan's fingerprint in front, and is taken back only with the same one.
+// A binary leaves with the device's fingerprint in front, and is taken back only with the same one.
 
 #include <algorithm>
 #include <cstring>
@@ -14,99 +14,136 @@
 namespace downshift::layer {
 namespace {
 
+// What must be known of a shader object to make it again from its binary.
+struct ShaderFacts {
+  draw::Inputs draw_inputs;
+  passes::SubgroupRequest subgroups;
+};
+
 // Its size keeps the driver's part at the alignment that Vulkan promises.
 struct BinaryHeader {
-  static constexpr uint64_t absent = UINT64_MAX;
+  static constexpr uint32_t absent = UINT32_MAX;
 
   base::Fingerprint fingerprint;
-  uint64_t draw_bases_location = absent;
-  uint64_t draw_index_location = absent;
+  uint32_t draw_bases_location;
+  uint32_t draw_index_location;
+  uint32_t required_subgroup_size;
+  uint16_t allows_varying_subgroup_size;
+  uint16_t requires_full_subgroups;
 };
 
 constexpr size_t header_size = sizeof(BinaryHeader);
 static_assert(header_size % 16 == 0);
 
 BinaryHeader header_for(const Device& device, VkShaderEXT shader) {
-  BinaryHeader header{*device.plan.fingerprint};
-  if (const draw::Inputs* inputs = device.draws ? device.draws->shaders.find(shader) : nullptr) {
-    header.draw_bases_location = inputs->bases ? *inputs->bases : BinaryHeader::absent;
-    header.draw_index_location = inputs->index ? *inputs->index : BinaryHeader::absent;
-  }
-  return header;
+  const draw::Inputs* inputs = device.draws ? device.draws->shaders.find(shader) : nullptr;
+  const passes::SubgroupRequest* subgroups = device.shader_subgroups.find(shader);
+  const ShaderFacts facts = {inputs ? *inputs : draw::Inputs{},
+                             subgroups ? *subgroups : passes::SubgroupRequest{}};
+  return {*device.fingerprint,
+          facts.draw_inputs.bases.value_or(BinaryHeader::absent),
+          facts.draw_inputs.index.value_or(BinaryHeader::absent),
+          facts.subgroups.required_size.value_or(BinaryHeader::absent),
+          facts.subgroups.allows_varying_size,
+          facts.subgroups.requires_full};
 }
 
 // Empty for a binary that was made under another plan. That is a cache miss, and no error to log.
-std::optional<draw::Inputs> unwrap_binary(const Device& device, VkShaderCreateInfoEXT& info) {
-  if (!device.plan.fingerprint) {
-    return draw::Inputs{};
+// The entry point and specialization of a binary's create-info mean nothing, and may be null.
+std::optional<ShaderFacts> unwrap_binary(const Device& device, VkShaderCreateInfoEXT& info) {
+  if (!device.fingerprint) {
+    return ShaderFacts{.subgroups = subgroup_request_in(info)};
   }
   BinaryHeader header{};
   std::memcpy(&header, info.pCode, std::min(info.codeSize, header_size));
-  if (info.codeSize <= header_size || header.fingerprint.bytes != device.plan.fingerprint->bytes) {
+  if (info.codeSize <= header_size || header.fingerprint != *device.fingerprint) {
     device.instance.log.write(plan::LogLevel::info,
                               "refusing a shader binary that was made under another plan");
     return std::nullopt;
   }
   info.pCode = static_cast<const std::byte*>(info.pCode) + header_size;
   info.codeSize -= header_size;
-  const auto location = [](uint64_t stored) {
-    return stored == BinaryHeader::absent ? std::nullopt
-                                          : std::optional(static_cast<uint32_t>(stored));
+  const auto unpack = [](uint32_t stored) {
+    return stored == BinaryHeader::absent ? std::nullopt : std::optional(stored);
   };
-  return draw::Inputs{location(header.draw_bases_location), location(header.draw_index_location)};
+  return ShaderFacts{
+      {unpack(header.draw_bases_location), unpack(header.draw_index_location)},
+      {unpack(header.required_subgroup_size), header.allows_varying_subgroup_size != 0,
+       header.requires_full_subgroups != 0}};
 }
 
-draw::Inputs lower_code(const Device& device, VkShaderCreateInfoEXT& info, Scratch& scratch) {
-  auto replacement = replacement_for(device, info.pCode, info.codeSize, info);
-  if (!replacement) {
-    return {};
+ShaderFacts lower_code(const Device& device, VkShaderCreateInfoEXT& info, Scratch& scratch) {
+  const DriverCode& code = scratch.keep(lower_for_stage(device, info.pCode, info.codeSize, info));
+  if (code.replacement) {
+    set_code(info, *code.replacement);
   }
-  const Words words = scratch.keep(std::move(*replacement));
-  set_code(info, words);
-  return info.stage == VK_SHADER_STAGE_VERTEX_BIT
-             ? inputs_of(passes::draw_parameters::find_inputs(words), info.pName)
-             : draw::Inputs{};
+  if (!code.needs.takes_specialization) {
+    info.pSpecializationInfo = nullptr;
+  }
+  const bool is_vertex = info.stage == VK_SHADER_STAGE_VERTEX_BIT;
+  return {is_vertex ? inputs_of(code.needs.draw_inputs, info.pName) : draw::Inputs{},
+          real_subgroup_request(device, info, code.needs)};
 }
 
 // Sets `draw_inputs` if the shader has any.
 VkResult prepare(const Device& device, VkShaderCreateInfoEXT& info,
                  std::optional<draw::Inputs>& draw_inputs, Scratch& scratch) {
   try {
-    const bool is_binary = info.codeType == VK_SHADER_CODE_TYPE_BINARY_EXT;
-    const Words code =
-        is_binary ? Words() : spirv_in(device, info.pCode, info.codeSize).value_or(Words());
-    const std::optional<draw::Inputs> inputs =
-        is_binary ? unwrap_binary(device, info) : lower_code(device, info, scratch);
-    request_real_subgroups(device, code, info, scratch);
-    if (!code.empty() && info.pCode != code.data() &&
-        !needs_specialization(
-            {static_cast<const uint32_t*>(info.pCode), info.codeSize / sizeof(uint32_t)})) {
-      info.pSpecializationInfo = nullptr;
+    const std::optional<ShaderFacts> facts = info.codeType == VK_SHADER_CODE_TYPE_BINARY_EXT
+                                                 ? unwrap_binary(device, info)
+                                                 : lower_code(device, info, scratch);
+    if (!facts) {
+      return VK_INCOMPATIBLE_SHADER_BINARY_EXT;
     }
-    if (inputs && !inputs->empty()) {
+    set_subgroup_request(info, facts->subgroups, scratch);
+    if (!facts->draw_inputs.empty()) {
       draw::require_emulation(device);
-      draw_inputs = inputs;
+      draw_inputs = facts->draw_inputs;
     }
-    return inputs ? VK_SUCCESS : VK_INCOMPATIBLE_SHADER_BINARY_EXT;
+    return VK_SUCCESS;
   } catch (const Refusal&) {
     return report_exception(device.instance.log);
   }
+}
+
+// If that fails, the shaders are all destroyed.
+void remember_subgroups(Device& device, std::span<const VkShaderCreateInfoEXT> infos,
+                        VkShaderEXT* shaders, const VkAllocationCallbacks* allocator) {
+  UndoOnThrow undo([&] {
+    for (VkShaderEXT& shader : std::span(shaders, infos.size())) {
+      device.shader_subgroups.take(shader);
+      device.next.vkDestroyShaderEXT(device.next.handle, std::exchange(shader, {}), allocator);
+    }
+  });
+  for (size_t i = 0; i < infos.size(); ++i) {
+    const passes::SubgroupRequest request = subgroup_request_in(infos[i]);
+    if (shaders[i] && device.fingerprint && request != passes::SubgroupRequest{}) {
+      device.shader_subgroups.insert(shaders[i],
+                                     std::make_unique<passes::SubgroupRequest>(request));
+    }
+  }
+}
+
+void forget_subgroups(Device& device, PFN_vkDestroyShaderEXT next, VkDevice handle,
+                      VkShaderEXT shader, const VkAllocationCallbacks* allocator) {
+  device.shader_subgroups.take(shader);
+  next(handle, shader, allocator);
 }
 
 bool is_linked(const VkShaderCreateInfoEXT& info) {
   return (info.flags & VK_SHADER_CREATE_LINK_STAGE_BIT_EXT) != 0;
 }
 
-VkResult create_shaders(VkDevice handle, uint32_t count, const VkShaderCreateInfoEXT* infos,
+VkResult create_shaders(Device& device, PFN_vkCreateShadersEXT next, VkDevice handle,
+                        uint32_t count, const VkShaderCreateInfoEXT* infos,
                         const VkAllocationCallbacks* allocator, VkShaderEXT* shaders) {
-  const Device& device = device_of(handle);
   std::fill_n(shaders, count, VkShaderEXT{});
   Scratch scratch;
   const std::span<VkShaderCreateInfoEXT> edited = scratch.copy(infos, count);
   std::vector<std::optional<draw::Inputs>> draw_inputs(count);
   const auto create_first = [&](uint32_t how_many) {
-    const VkResult result =
-        device.next.vkCreateShadersEXT(handle, how_many, edited.data(), allocator, shaders);
+    const VkResult result = next(handle, how_many, edited.data(), allocator, shaders);
+    remember_subgroups(device, edited.first(how_many), shaders, allocator);
     draw::remember(device, draw_inputs, shaders, allocator);
     return result;
   };
@@ -127,19 +164,15 @@ VkResult create_shaders(VkDevice handle, uint32_t count, const VkShaderCreateInf
   return create_first(count);
 }
 
-VkResult get_shader_binary(VkDevice handle, VkShaderEXT shader, size_t* size, void* data) {
-  const Device& device = device_of(handle);
-  if (!device.plan.fingerprint) {
-    return device.next.vkGetShaderBinaryDataEXT(handle, shader, size, data);
-  }
+VkResult get_shader_binary(Device& device, PFN_vkGetShaderBinaryDataEXT next, VkDevice handle,
+                           VkShaderEXT shader, size_t* size, void* data) {
   if (data && *size <= header_size) {
     *size = 0;
     return VK_INCOMPLETE;
   }
   size_t driver_size = data ? *size - header_size : 0;
   void* driver_data = data ? static_cast<std::byte*>(data) + header_size : nullptr;
-  const VkResult result =
-      device.next.vkGetShaderBinaryDataEXT(handle, shader, &driver_size, driver_data);
+  const VkResult result = next(handle, shader, &driver_size, driver_data);
   *size = result == VK_SUCCESS ? header_size + driver_size : 0;
   if (result == VK_SUCCESS && data) {
     const BinaryHeader header = header_for(device, shader);
@@ -154,6 +187,7 @@ std::span<const Hook> shader_object_hooks() {
   static const std::array hooks = {
       DOWNSHIFT_HOOK(vkCreateShadersEXT, create_shaders, reads_shaders),
       DOWNSHIFT_HOOK(vkGetShaderBinaryDataEXT, get_shader_binary, rewrites_shaders),
+      DOWNSHIFT_HOOK(vkDestroyShaderEXT, forget_subgroups, rewrites_shaders),
   };
   return hooks;
 }

@@ -1,48 +1,77 @@
 #include "layer/shaders/subgroup_requests.h"
 
+#include "plan/device/stages.h"
+
 namespace downshift::layer {
 namespace {
 
+using passes::SubgroupRequest;
 using RequiredSize = VkPipelineShaderStageRequiredSubgroupSizeCreateInfo;
 
-template <typename Info>
-bool edit(const Device& device, Words code, Info& info, Scratch& scratch) {
-  const passes::Options& options = device.plan.lowering;
-  if (!options.subgroup_size &&
-      (code.empty() || options.target.features.contains(Feature::large_workgroups))) {
-    return false;
-  }
-  const passes::Stage asked = stage_of(info);
-  const passes::Stage real = device.rewriter.stage_for_driver(code, asked);
+struct SubgroupFlags {
+  VkFlags allow_varying;
+  VkFlags require_full;
+};
 
-  const SubgroupFlags bits = subgroup_flags_for(info);
-  const VkFlags old_flags = info.flags;
-  info.flags &= ~(real.allows_varying_subgroup_size ? 0 : bits.allow_varying);
-  info.flags &= ~(real.requires_full_subgroups ? 0 : bits.require_full);
-  if (real.required_subgroup_size == asked.required_subgroup_size) {
-    return info.flags != old_flags;
-  }
-  if (asked.required_subgroup_size) {
-    scratch.unlink(info.pNext, plan::structure_type<RequiredSize>);
-  }
-  if (real.required_subgroup_size) {
-    info.pNext =
-        &scratch.keep(RequiredSize{plan::structure_type<RequiredSize>,
-                                   const_cast<void*>(info.pNext), *real.required_subgroup_size});
-  }
-  return true;
+constexpr SubgroupFlags subgroup_flags_for(const VkPipelineShaderStageCreateInfo& /*info*/) {
+  return {VK_PIPELINE_SHADER_STAGE_CREATE_ALLOW_VARYING_SUBGROUP_SIZE_BIT,
+          VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT};
+}
+
+constexpr SubgroupFlags subgroup_flags_for(const VkShaderCreateInfoEXT& /*info*/) {
+  return {VK_SHADER_CREATE_ALLOW_VARYING_SUBGROUP_SIZE_BIT_EXT,
+          VK_SHADER_CREATE_REQUIRE_FULL_SUBGROUPS_BIT_EXT};
 }
 
 }  // namespace
 
-bool request_real_subgroups(const Device& device, Words code, VkPipelineShaderStageCreateInfo& info,
-                            Scratch& scratch) {
-  return edit(device, code, info, scratch);
+template <typename Info>
+SubgroupRequest subgroup_request_in(const Info& info) {
+  const auto* required = plan::find_in_chain<RequiredSize>(info.pNext);
+  const SubgroupFlags bits = subgroup_flags_for(info);
+  return {required ? std::optional(required->requiredSubgroupSize) : std::nullopt,
+          (info.flags & bits.allow_varying) != 0, (info.flags & bits.require_full) != 0};
 }
 
-bool request_real_subgroups(const Device& device, Words code, VkShaderCreateInfoEXT& info,
-                            Scratch& scratch) {
-  return edit(device, code, info, scratch);
+template <typename Info>
+bool set_subgroup_request(Info& info, const SubgroupRequest& request, Scratch& scratch) {
+  const SubgroupRequest old = subgroup_request_in(info);
+  const SubgroupFlags bits = subgroup_flags_for(info);
+  info.flags &= ~(bits.allow_varying | bits.require_full);
+  info.flags |= request.allows_varying_size ? bits.allow_varying : 0;
+  info.flags |= request.requires_full ? bits.require_full : 0;
+  if (old.required_size && old.required_size != request.required_size) {
+    scratch.unlink(info.pNext, plan::structure_type<RequiredSize>);
+  }
+  if (request.required_size && old.required_size != request.required_size) {
+    info.pNext = &scratch.keep(RequiredSize{plan::structure_type<RequiredSize>,
+                                            const_cast<void*>(info.pNext), *request.required_size});
+  }
+  return request != old;
 }
+
+template <typename Info>
+SubgroupRequest real_subgroup_request(const Device& device, const Info& info,
+                                      const passes::LayerNeeds& needs) {
+  if (needs.subgroups) {
+    return *needs.subgroups;
+  }
+  const passes::Options& options = device.plan.lowering;
+  const SubgroupRequest asked = subgroup_request_in(info);
+  return options.subgroup_size
+             ? passes::request_for_any_module(options, plan::model_of(info.stage), asked)
+             : asked;
+}
+
+template SubgroupRequest subgroup_request_in(const VkPipelineShaderStageCreateInfo&);
+template SubgroupRequest subgroup_request_in(const VkShaderCreateInfoEXT&);
+template bool set_subgroup_request(VkPipelineShaderStageCreateInfo&, const SubgroupRequest&,
+                                   Scratch&);
+template bool set_subgroup_request(VkShaderCreateInfoEXT&, const SubgroupRequest&, Scratch&);
+template SubgroupRequest real_subgroup_request(const Device&,
+                                               const VkPipelineShaderStageCreateInfo&,
+                                               const passes::LayerNeeds&);
+template SubgroupRequest real_subgroup_request(const Device&, const VkShaderCreateInfoEXT&,
+                                               const passes::LayerNeeds&);
 
 }  // namespace downshift::layer

@@ -1,16 +1,23 @@
 #pragma once
 
 #include "layer/core/scratch.h"
-#include "layer/shaders/shader_code.h"
+#include "layer/core/state.h"
+#include "passes/needs.h"
 
+// The subgroup size and flags of a stage. `Info` is a VkPipelineShaderStageCreateInfo or a
+// VkShaderCreateInfoEXT.
 namespace downshift::layer {
 
-// The application asks for a subgroup size, or for full subgroups, on the presented device. These
-// turn that into what the lowered code needs from the real one. `code` is the application's, and
-// may be empty if it was lowered without its stage. They return whether anything changed.
-bool request_real_subgroups(const Device& device, Words code, VkPipelineShaderStageCreateInfo& info,
-                            Scratch& scratch);
-bool request_real_subgroups(const Device& device, Words code, VkShaderCreateInfoEXT& info,
-                            Scratch& scratch);
+template <typename Info>
+passes::SubgroupRequest subgroup_request_in(const Info& info);
+
+// Returns whether that changed anything.
+template <typename Info>
+bool set_subgroup_request(Info& info, const passes::SubgroupRequest& request, Scratch& scratch);
+
+// The application's request is about the presented device. This is what the real one must get.
+template <typename Info>
+passes::SubgroupRequest real_subgroup_request(const Device& device, const Info& info,
+                                              const passes::LayerNeeds& needs);
 
 }  // namespace downshift::layer

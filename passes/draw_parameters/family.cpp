@@ -18,6 +18,7 @@ void run(Lowering& lowering) {
   }
   lowering.run(Feature::draw_parameters, read_from_vertex_inputs,
                lowering.options.target.max_vertex_attributes);
+  lowering.needs.draw_inputs = find_inputs(lowering.module);
 }
 
 }  // namespace downshift::passes::draw_parameters

@@ -3,8 +3,11 @@
 #include <cstdint>
 #include <map>
 #include <optional>
-#include <span>
 #include <string>
+
+namespace downshift::ir {
+class Module;
+}
 
 // The contract between a lowered vertex shader and whoever draws with it: two vertex inputs, each a
 // pair of 32-bit words that is the same for every vertex of a draw.
@@ -27,7 +30,7 @@ struct Inputs {
 // By entry point, for those that have any.
 using ModuleInputs = std::map<std::string, Inputs>;
 
-ModuleInputs find_inputs(std::span<const uint32_t> lowered);
+ModuleInputs find_inputs(ir::Module& module);
 
 inline Inputs inputs_of(const ModuleInputs& module, const std::string& entry_point) {
   const auto found = module.find(entry_point);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "passes/ir/binary/declarations.h"
 #include "passes/ir/error.h"
 
 namespace downshift::ir {
@@ -10,32 +11,15 @@ namespace {
 using spv::Op;
 using Words = std::span<const uint32_t>;
 
-constexpr size_t fixed_words = 5;
 constexpr uint32_t byte_swapped_magic = 0x03022307;
 
-std::string text_of(Words words) {
-  const std::string_view bytes(reinterpret_cast<const char*>(words.data()), words.size_bytes());
-  return std::string(bytes.substr(0, bytes.find('\0')));
-}
-
-// Steps through the declarations by their lengths, without parsing them.
+// Fills in a Header from the declarations.
 class Scan {
  public:
   Scan(Words words, Header& header) : words_(words), header_(header), outline_(header.outline) {}
 
   void run() {
-    for (Words rest = words_; !rest.empty();) {
-      const auto opcode = static_cast<Op>(rest[0] & spv::OpCodeMask);
-      const size_t length = rest[0] >> spv::WordCountShift;
-      if (length == 0 || length > rest.size()) {
-        throw Error(std::string("an ") + spv::OpToString(opcode) + " is cut short");
-      }
-      if (opcode == Op::OpFunction) {
-        break;
-      }
-      note(opcode, rest.subspan(1, length - 1));
-      rest = rest.subspan(length);
-    }
+    for_each_declaration(words_, [&](Op opcode, Words operands) { note(opcode, operands); });
     outline_.has_specialized_workgroup |= !std::ranges::all_of(
         size_ids_, [&](const SizeId& size) { return widen_to_constant(size); });
   }
@@ -150,12 +134,12 @@ Header read_header(std::span<const uint32_t> words) {
   if (!words.empty() && words[0] != spv::MagicNumber) {
     throw Error("it does not start with the SPIR-V magic number");
   }
-  if (words.size() < fixed_words) {
+  if (words.size() < words_in_header) {
     throw Error("it is shorter than a SPIR-V header");
   }
 
   Header header{.version = Version{words[1]}, .generator = words[2], .id_bound = words[3]};
-  Scan(words.subspan(fixed_words), header).run();
+  Scan(words, header).run();
   return header;
 }
 

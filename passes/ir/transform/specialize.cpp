@@ -5,6 +5,7 @@
 
 #include "passes/ir/constants.h"
 #include "passes/ir/decorations.h"
+#include "passes/ir/memory_block.h"
 #include "passes/ir/transform/fold.h"
 
 namespace downshift::ir {
@@ -45,9 +46,12 @@ class Freezer {
 
  private:
   void take_value(Op with_default, const SpecializationValues& values) {
-    constant_.opcode = with_default;
     const Decorations decorations(module_, constant_.result());
     const std::optional<uint32_t> spec_id = decorations.get(spv::Decoration::SpecId);
+    if (spec_id && is_address_spec_id(*spec_id)) {
+      return;
+    }
+    constant_.opcode = with_default;
     decorations.remove(spv::Decoration::SpecId);
     const auto given = spec_id ? values.find(*spec_id) : values.end();
     if (given != values.end() && !given->second.empty()) {
@@ -201,6 +205,18 @@ void specialize(Module& module, const SpecializationValues& values) {
   for (Instruction& global : module.globals) {
     Freezer(module, global).freeze(values);
   }
+}
+
+bool has_specialization(Module& module) {
+  for (const Instruction& global : module.globals) {
+    if (global.is(Op::OpSpecConstant, Op::OpSpecConstantTrue, Op::OpSpecConstantFalse)) {
+      const auto spec_id = Decorations(module, global.result()).get(spv::Decoration::SpecId);
+      if (spec_id && !is_address_spec_id(*spec_id)) {
+        return true;
+      }
+    }
+  }
+  return false;
 }
 
 }  // namespace downshift::ir
