@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "passes/ir/constants.h"
 #include "passes/ir/decorations.h"
 
 namespace downshift::ir {
@@ -35,27 +34,7 @@ struct Substitution {
   }
 };
 
-// "file:line", if `instruction` is either kind of line marker.
-std::optional<std::string> place_marked_by(Module& module, const Instruction& instruction) {
-  if (instruction.is(Op::OpLine)) {
-    return module.definition(instruction.id(0)).string(0) + ':' +
-           std::to_string(instruction.literal(1));
-  }
-  if (is_debug_info(module, instruction) &&
-      instruction.literal(1) == NonSemanticShaderDebugInfo100DebugLine) {
-    const Instruction& source = module.definition(instruction.id(2));
-    return module.definition(source.id(2)).string(0) + ':' +
-           std::to_string(known_integer(module, instruction.id(3)).value_or(0));
-  }
-  return std::nullopt;
-}
-
 }  // namespace
-
-bool is_debug_info(const Module& module, const Instruction& instruction) {
-  return instruction.is(Op::OpExtInst) &&
-         module.definition(instruction.id(0)).string(0).starts_with("NonSemantic.Shader.DebugInfo");
-}
 
 void replace(Instruction& instruction, Value value, Id first_new_id) {
   Module& module = value.type().module();
@@ -114,19 +93,6 @@ void remove_globals(Module& module, std::span<Instruction* const> globals) {
       return module.globals.insert_before(&global, none).result();
     });
   }
-}
-
-std::string describe(const Instruction& instruction) {
-  if (instruction.block()) {
-    Module& module = instruction.block()->function().module();
-    for (const Instruction* earlier = instruction.previous(); earlier && !earlier->is(Op::OpNoLine);
-         earlier = earlier->previous()) {
-      if (const auto place = place_marked_by(module, *earlier)) {
-        return to_string(instruction) + " at " + *place;
-      }
-    }
-  }
-  return to_string(instruction);
 }
 
 }  // namespace downshift::ir

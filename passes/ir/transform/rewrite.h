@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "passes/ir/analysis/source_location.h"
 #include "passes/ir/builder/builder.h"
 
 namespace downshift::ir {
@@ -41,13 +42,7 @@ using Replacements = std::unordered_map<Id, Id>;
 void substitute(Module& module, const Replacements& replacements);
 void substitute(Function& function, const Replacements& replacements);
 
-// Whether `instruction` belongs to the non-semantic set of shader debug information.
-bool is_debug_info(const Module& module, const Instruction& instruction);
-
 // Removes global variables or constants that no code uses, and makes debug information forget them.
 void remove_globals(Module& module, std::span<Instruction* const> globals);
-
-// "%12 = OpIAdd at blur.comp:40", the place given if the module has line information.
-std::string describe(const Instruction& instruction);
 
 }  // namespace downshift::ir

@@ -1,0 +1,1 @@
+downshift_add_test(ir DRIVERS lavapipe8)
