@@ -8,6 +8,7 @@
 
 #include "passes/ir/builder/layer_memory.h"
 #include "passes/ir/transform/rewrite.h"
+#include "passes/ir/transform/specialize.h"
 #include "passes/needs.h"
 #include "passes/options.h"
 
@@ -38,6 +39,12 @@ struct Lowering {
 
   // For a need that the header does not show. Without a stage, lower() answers NeedsStage.
   const Stage& require_stage() const { return stage ? *stage : throw StageRequired(); }
+
+  // Gives every specialization constant its value, and folds the operations on them.
+  void settle_constants() {
+    specialize(module, has_specialization(module) ? require_stage().specialization
+                                                  : ir::SpecializationValues());
+  }
 
   // Runs `pass(module, arguments...)` and notes whether it changed anything.
   template <typename Pass, typename... Arguments>

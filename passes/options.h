@@ -24,6 +24,10 @@ struct SizeRange {
   constexpr bool is_fixed() const { return min == max; }
 };
 
+// Whether the driver's conversion of a float to 16 bits can be made to round as IEEE 754 does. Some
+// drivers take one set of float controls for halves and doubles together.
+enum class HalfConversion : uint8_t { inexact, exact_without_doubles, exact };
+
 // The device that lowered code must run on: the driver's abilities, less `force_lower`.
 struct Target {
   FeatureSet features = all_features;
@@ -43,8 +47,11 @@ struct Target {
   // The capabilities for indexing descriptor arrays differently from lane to lane that are enabled.
   std::vector<spv::Capability> non_uniform_indexing;
 
-  // A CPU driver runs a subgroup as one thread, so its lanes never need to wait for each other.
+  // Whether the driver is known to run a subgroup as one thread, whose lanes never need to wait.
   bool lanes_run_in_lockstep = false;
+  bool can_require_full_subgroups = true;  // computeFullSubgroups.
+
+  HalfConversion half_conversion = HalfConversion::inexact;
 
   bool has_linear_derivatives = true;  // computeDerivativeGroupLinear.
 

@@ -4,6 +4,7 @@
 
 #include "passes/needs.h"
 #include "plan/device/stages.h"
+#include "plan/profile/shader_facts.h"
 
 namespace downshift::plan {
 namespace {
@@ -30,6 +31,53 @@ constexpr Flag device_addresses =
     DOWNSHIFT_PROMOTED_FLAG(BufferDeviceAddressFeatures, Vulkan12Features, bufferDeviceAddress);
 constexpr Flag vertex_stores = DOWNSHIFT_FLAG(Features2, features.vertexPipelineStoresAndAtomics);
 constexpr Flag fragment_stores = DOWNSHIFT_FLAG(Features2, features.fragmentStoresAndAtomics);
+
+#define DOWNSHIFT_HALF_CONTROL(member) \
+  DOWNSHIFT_PROMOTED_FLAG(FloatControlsProperties, Vulkan12Properties, member).fact
+
+constexpr std::array exact_half_controls = {
+    DOWNSHIFT_HALF_CONTROL(shaderRoundingModeRTEFloat16),
+    DOWNSHIFT_HALF_CONTROL(shaderDenormPreserveFloat16),
+    DOWNSHIFT_HALF_CONTROL(shaderSignedZeroInfNanPreserveFloat16)};
+constexpr std::array control_independence = {DOWNSHIFT_HALF_CONTROL(roundingModeIndependence),
+                                             DOWNSHIFT_HALF_CONTROL(denormBehaviorIndependence)};
+
+constexpr Fact vendor_id = {DOWNSHIFT_MEMBER(VkPhysicalDeviceProperties2, properties.vendorID)};
+constexpr uint32_t broadcom = 0x14E4;
+
+// Both kinds take a subgroup's control barrier for the workgroup's, so they must be spared it.
+bool runs_in_lockstep(const DeviceDescription& native) {
+  return native.get(facts::device_type) == VK_PHYSICAL_DEVICE_TYPE_CPU ||
+         native.get(vendor_id) == broadcom;
+}
+
+passes::HalfConversion half_conversion_of(const DeviceDescription& native) {
+  using enum passes::HalfConversion;
+  const auto any_is = [&](VkShaderFloatControlsIndependence independence) {
+    return std::ranges::any_of(control_independence,
+                               [&](const Fact& fact) { return native.get(fact) == independence; });
+  };
+  if (native.api_version() < VK_API_VERSION_1_2 || !native.has({facts::storage_buffer_16bit}) ||
+      any_is(VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_NONE) ||
+      !std::ranges::all_of(exact_half_controls,
+                           [&](const Fact& fact) { return native.has({fact}); })) {
+    return inexact;
+  }
+  return any_is(VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_32_BIT_ONLY) ? exact_without_doubles : exact;
+}
+
+// What makes emulated reductions and halves cheap.
+void add_fast_paths(const passes::Target& target, std::vector<Prerequisite>& prerequisites) {
+  if (target.can_require_full_subgroups &&
+      !target.features.contains_all({Feature::subgroup_arithmetic, Feature::subgroup_clustered})) {
+    prerequisites.push_back({facts::compute_full_subgroups,
+                             VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME, VK_API_VERSION_1_3});
+  }
+  if (target.half_conversion != passes::HalfConversion::inexact &&
+      !target.features.contains(Feature::float16)) {
+    prerequisites.push_back({facts::storage_buffer_16bit});
+  }
+}
 
 void add_layer_memory(const passes::Options& lowering, std::vector<Prerequisite>& prerequisites) {
   const passes::Target& target = lowering.target;
@@ -71,7 +119,9 @@ passes::Target target_for(const DeviceDescription& native, FeatureSet features) 
       .subgroup_sizes = {size, size},
       .max_workgroup_invocations = native.get(facts::max_workgroup_invocations),
       .max_workgroup_memory = native.get(facts::max_workgroup_memory),
-      .lanes_run_in_lockstep = native.get(facts::device_type) == VK_PHYSICAL_DEVICE_TYPE_CPU,
+      .lanes_run_in_lockstep = runs_in_lockstep(native),
+      .can_require_full_subgroups = native.has({facts::compute_full_subgroups}),
+      .half_conversion = half_conversion_of(native),
       .has_linear_derivatives = native.has({facts::linear_derivatives}),
       .max_vertex_attributes = native.get(facts::max_vertex_attributes),
       .has_device_addresses = native.has(device_addresses),
@@ -118,12 +168,16 @@ std::vector<Prerequisite> prerequisites_of(const DeviceDescription& native,
     prerequisites.push_back(
         {.feature = facts::linear_derivatives, .only_with = facts::quad_derivatives});
   }
+  add_fast_paths(target, prerequisites);
   add_layer_memory(lowering, prerequisites);
   return prerequisites;
 }
 
 std::vector<Fact> target_facts() {
-  std::vector<Fact> all = {device_addresses.fact, vertex_stores.fact, fragment_stores.fact};
+  std::vector<Fact> all = {device_addresses.fact, vertex_stores.fact, fragment_stores.fact,
+                           vendor_id};
+  all.insert(all.end(), exact_half_controls.begin(), exact_half_controls.end());
+  all.insert(all.end(), control_independence.begin(), control_independence.end());
   std::ranges::transform(non_uniform_indexing, std::back_inserter(all), &Indexing::feature);
   return all;
 }
