@@ -28,6 +28,9 @@ struct SizeRange {
 // drivers take one set of float controls for halves and doubles together.
 enum class HalfConversion : uint8_t { inexact, exact_without_doubles, exact };
 
+// The execution mode with which a shader can ask the driver to bring diverged lanes together again.
+enum class Reconvergence : uint8_t { none, subgroup_uniform, maximal };
+
 // The device that lowered code must run on: the driver's abilities, less `force_lower`.
 struct Target {
   FeatureSet features = all_features;
@@ -50,6 +53,7 @@ struct Target {
   // Whether the driver is known to run a subgroup as one thread, whose lanes never need to wait.
   bool lanes_run_in_lockstep = false;
   bool can_require_full_subgroups = true;  // computeFullSubgroups.
+  Reconvergence reconvergence = Reconvergence::none;
 
   HalfConversion half_conversion = HalfConversion::inexact;
 

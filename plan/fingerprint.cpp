@@ -52,7 +52,7 @@ std::optional<base::Fingerprint> fingerprint_of(const passes::Options& options) 
       options;
   const auto& [features, has_legacy_ballot, has_legacy_vote, size, sizes, sizable_stages,
                max_sized_subgroups, invocations, workgroup_size, memory, non_uniform_indexing,
-               lanes_run_in_lockstep, can_require_full_subgroups, half_conversion,
+               lanes_run_in_lockstep, can_require_full_subgroups, reconvergence, half_conversion,
                has_linear_derivatives, max_vertex_attributes, gpu_count, has_padded_ranges,
                has_device_addresses, has_vertex_stores, has_fragment_stores,
                stages_without_subgroups, has_robust_buffers, has_signed_remainder] = target;
@@ -68,7 +68,7 @@ std::optional<base::Fingerprint> fingerprint_of(const passes::Options& options) 
   }
   values.add(features, has_legacy_ballot, has_legacy_vote, size, sizes.min, sizes.max,
              sizable_stages, max_sized_subgroups, invocations, workgroup_size, memory,
-             non_uniform_indexing, lanes_run_in_lockstep, can_require_full_subgroups,
+             non_uniform_indexing, lanes_run_in_lockstep, can_require_full_subgroups, reconvergence,
              half_conversion, has_linear_derivatives, max_vertex_attributes, gpu_count,
              has_padded_ranges, has_device_addresses, has_vertex_stores, has_fragment_stores,
              stages_without_subgroups, has_robust_buffers, has_signed_remainder);

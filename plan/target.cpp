@@ -79,6 +79,40 @@ void add_fast_paths(const passes::Target& target, std::vector<Prerequisite>& pre
   }
 }
 
+constexpr Flag uniform_control_flow =
+    DOWNSHIFT_FLAG(ShaderSubgroupUniformControlFlowFeaturesKHR, shaderSubgroupUniformControlFlow);
+constexpr Flag maximal_reconvergence =
+    DOWNSHIFT_FLAG(ShaderMaximalReconvergenceFeaturesKHR, shaderMaximalReconvergence);
+
+// The weaker promise is all that coarsened code needs, and leaves the driver more freedom.
+passes::Reconvergence reconvergence_of(const DeviceDescription& native) {
+  using enum passes::Reconvergence;
+  if (native.has(uniform_control_flow) &&
+      native.has_extension(VK_KHR_SHADER_SUBGROUP_UNIFORM_CONTROL_FLOW_EXTENSION_NAME)) {
+    return subgroup_uniform;
+  }
+  return native.has(maximal_reconvergence) &&
+                 native.has_extension(VK_KHR_SHADER_MAXIMAL_RECONVERGENCE_EXTENSION_NAME)
+             ? maximal
+             : none;
+}
+
+void add_reconvergence(const passes::Options& lowering, std::vector<Prerequisite>& prerequisites) {
+  constexpr uint32_t never_core = UINT32_MAX;
+  const passes::Target& target = lowering.target;
+  const bool may_coarsen = lowering.subgroup_size > target.subgroup_sizes.min ||
+                           lowering.subgroup_size > target.max_workgroup_size[2] ||
+                           !target.features.contains(Feature::large_workgroups);
+  if (may_coarsen && target.reconvergence == passes::Reconvergence::subgroup_uniform) {
+    prerequisites.push_back({uniform_control_flow.fact,
+                             VK_KHR_SHADER_SUBGROUP_UNIFORM_CONTROL_FLOW_EXTENSION_NAME,
+                             never_core});
+  } else if (may_coarsen && target.reconvergence == passes::Reconvergence::maximal) {
+    prerequisites.push_back({maximal_reconvergence.fact,
+                             VK_KHR_SHADER_MAXIMAL_RECONVERGENCE_EXTENSION_NAME, never_core});
+  }
+}
+
 void add_layer_memory(const passes::Options& lowering, std::vector<Prerequisite>& prerequisites) {
   const passes::Target& target = lowering.target;
   if (!passes::may_use_layer_memory(lowering) || !target.has_device_addresses) {
@@ -121,6 +155,7 @@ passes::Target target_for(const DeviceDescription& native, FeatureSet features) 
       .max_workgroup_memory = native.get(facts::max_workgroup_memory),
       .lanes_run_in_lockstep = runs_in_lockstep(native),
       .can_require_full_subgroups = native.has({facts::compute_full_subgroups}),
+      .reconvergence = reconvergence_of(native),
       .half_conversion = half_conversion_of(native),
       .has_linear_derivatives = native.has({facts::linear_derivatives}),
       .max_vertex_attributes = native.get(facts::max_vertex_attributes),
@@ -168,14 +203,16 @@ std::vector<Prerequisite> prerequisites_of(const DeviceDescription& native,
     prerequisites.push_back(
         {.feature = facts::linear_derivatives, .only_with = facts::quad_derivatives});
   }
+  add_reconvergence(lowering, prerequisites);
   add_fast_paths(target, prerequisites);
   add_layer_memory(lowering, prerequisites);
   return prerequisites;
 }
 
 std::vector<Fact> target_facts() {
-  std::vector<Fact> all = {device_addresses.fact, vertex_stores.fact, fragment_stores.fact,
-                           vendor_id};
+  std::vector<Fact> all = {device_addresses.fact,     vertex_stores.fact,
+                           fragment_stores.fact,      vendor_id,
+                           uniform_control_flow.fact, maximal_reconvergence.fact};
   all.insert(all.end(), exact_half_controls.begin(), exact_half_controls.end());
   all.insert(all.end(), control_independence.begin(), control_independence.end());
   std::ranges::transform(non_uniform_indexing, std::back_inserter(all), &Indexing::feature);
