@@ -4,6 +4,7 @@
 #include <array>
 
 #include "passes/built_ins/family.h"
+#include "passes/checks/family.h"
 #include "passes/draw_parameters/family.h"
 #include "passes/enforce/enforce.h"
 #include "passes/family.h"
@@ -25,15 +26,11 @@ namespace {
 
 // In the order they run. A family may emit only what the target has or a later family lowers.
 constexpr std::array families = {
-    Family{int_to_float::need, int_to_float::run},
-    Family{poison::need, poison::run},
-    Family{uniforms::need, uniforms::run},
-    Family{built_ins::need, built_ins::run},
-    Family{draw_parameters::need, draw_parameters::run},
-    Family{lone_lanes::need, lone_lanes::run},
-    Family{resize::need, resize::run},
-    Family{types::need, types::run},
-    Family{subgroup::need, subgroup::run},
+    Family{checks::need, checks::run},         Family{int_to_float::need, int_to_float::run},
+    Family{poison::need, poison::run},         Family{uniforms::need, uniforms::run},
+    Family{built_ins::need, built_ins::run},   Family{draw_parameters::need, draw_parameters::run},
+    Family{lone_lanes::need, lone_lanes::run}, Family{resize::need, resize::run},
+    Family{types::need, types::run},           Family{subgroup::need, subgroup::run},
 };
 
 Outcome run_families(ir::Module& module, const Options& options, const Stage* stage,

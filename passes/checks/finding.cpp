@@ -59,7 +59,7 @@ std::string element_text(const Site& site, uint32_t scalar) {
     }
     shape = &shape->parts[part];
   }
-  return text;
+  return text.starts_with('.') ? text.substr(1) : text;  // A block may have no name.
 }
 
 // One pass from left to right, so that a brace in a variable's name stays text.
@@ -96,7 +96,8 @@ std::string workgroup_text(const Record& record) {
 
 bool is_in_workgroup(ExecutionModel model) {
   return model == ExecutionModel::GLCompute || model == ExecutionModel::TaskEXT ||
-         model == ExecutionModel::MeshEXT;
+         model == ExecutionModel::MeshEXT || model == ExecutionModel::TaskNV ||
+         model == ExecutionModel::MeshNV;
 }
 
 std::string invocation_text(ExecutionModel model, const Record& record) {
@@ -216,7 +217,8 @@ std::vector<Finding> read_findings(const SiteTable& table, std::span<const uint3
   for (auto& [key, finding] : by_key) {
     findings.push_back(std::move(finding));
   }
-  std::ranges::stable_sort(findings, {}, &Finding::location);
+  std::ranges::sort(findings, {},
+                    [](const Finding& one) { return std::tie(one.location, one.key); });
   return findings;
 }
 

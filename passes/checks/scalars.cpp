@@ -1,0 +1,52 @@
+#include "passes/checks/scalars.h"
+
+#include <algorithm>
+
+namespace downshift::passes::checks {
+namespace {
+
+uint32_t saturated(uint64_t scalars) {
+  return static_cast<uint32_t>(std::min<uint64_t>(scalars, too_many_scalars));
+}
+
+}  // namespace
+
+uint32_t scalar_count(Type type) {
+  if (type.is(Op::OpTypeStruct)) {
+    return first_scalar_of(type, type.element_count());
+  }
+  if (type.is(Op::OpTypeArray, Op::OpTypeMatrix)) {
+    return saturated(uint64_t{type.element_count()} * scalar_count(type.element()));
+  }
+  return type.components();
+}
+
+uint32_t first_scalar_of(Type composite, uint32_t element) {
+  if (!composite.is(Op::OpTypeStruct)) {
+    return saturated(uint64_t{element} * scalar_count(composite.element()));
+  }
+  uint32_t first = 0;
+  for (uint32_t member = 0; member < element && first < too_many_scalars; ++member) {
+    first = saturated(first + scalar_count(composite.element(member)));
+  }
+  return first;
+}
+
+bool has_elements(Type type) {
+  return type.is(Op::OpTypeStruct, Op::OpTypeArray, Op::OpTypeRuntimeArray, Op::OpTypeMatrix,
+                 Op::OpTypeVector);
+}
+
+bool is_plain_data(Type type) {
+  if (type.is(Op::OpTypeStruct)) {
+    return type.element_count() != 0 &&
+           std::ranges::all_of(type.definition().operands, [&](ir::Operand member) {
+             return is_plain_data(Type(type.module(), member.id()));
+           });
+  }
+  return type.is(Op::OpTypeArray, Op::OpTypeMatrix, Op::OpTypeVector)
+             ? is_plain_data(type.element())
+             : type.is_scalar() || type.is_pointer();
+}
+
+}  // namespace downshift::passes::checks
