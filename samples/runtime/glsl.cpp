@@ -44,7 +44,7 @@ glslang_target_client_version_t oldest_vulkan_for(SpirvVersion version) {
 }  // namespace
 
 std::vector<uint32_t> compile_glsl(VkShaderStageFlagBits stage, const std::string& source,
-                                   SpirvVersion version) {
+                                   SpirvVersion version, DebugInfo debug_info) {
   static std::once_flag initialized;
   std::call_once(initialized, glslang_initialize_process);
 
@@ -58,7 +58,8 @@ std::vector<uint32_t> compile_glsl(VkShaderStageFlagBits stage, const std::strin
       .code = source.c_str(),
       .default_version = 450,
       .default_profile = GLSLANG_NO_PROFILE,
-      .messages = GLSLANG_MSG_DEFAULT_BIT,
+      .messages =
+          debug_info == DebugInfo::none ? GLSLANG_MSG_DEFAULT_BIT : GLSLANG_MSG_DEBUG_INFO_BIT,
       .resource = glslang_default_resource()};
   const std::unique_ptr<glslang_shader_t, void (*)(glslang_shader_t*)> shader(
       glslang_shader_create(&input), glslang_shader_delete);
@@ -75,7 +76,13 @@ std::vector<uint32_t> compile_glsl(VkShaderStageFlagBits stage, const std::strin
     throw std::runtime_error(glslang_program_get_info_log(program.get()) + source);
   }
 
-  glslang_spv_options_t options{.disable_optimizer = true};
+  if (debug_info != DebugInfo::none) {
+    glslang_program_set_source_file(program.get(), input.stage, "shader.glsl");
+  }
+  glslang_spv_options_t options{
+      .generate_debug_info = debug_info != DebugInfo::none,
+      .disable_optimizer = true,
+      .emit_nonsemantic_shader_debug_info = debug_info == DebugInfo::non_semantic};
   glslang_program_SPIRV_generate_with_options(program.get(), input.stage, &options);
   std::vector<uint32_t> words(glslang_program_SPIRV_get_size(program.get()));
   glslang_program_SPIRV_get(program.get(), words.data());

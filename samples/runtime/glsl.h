@@ -17,8 +17,12 @@ enum class SpirvVersion : uint32_t {
   v1_6 = 0x10600,
 };
 
+// As from glslang's -g and -gV. Both name the source file "shader.glsl".
+enum class DebugInfo { none, lines, non_semantic };
+
 // Compiles without optimizing. Throws std::runtime_error with the compiler's messages.
 std::vector<uint32_t> compile_glsl(VkShaderStageFlagBits stage, const std::string& source,
-                                   SpirvVersion version = SpirvVersion::v1_5);
+                                   SpirvVersion version = SpirvVersion::v1_5,
+                                   DebugInfo debug_info = DebugInfo::none);
 
 }  // namespace downshift::runtime
