@@ -17,6 +17,9 @@ Settings for_exempt_shaders(Settings settings) {
   settings.force_lower = {};
   settings.passes = {};
   settings.checks = {};
+  if (settings.skipped_subgroup_size) {
+    settings.subgroup_size = settings.skipped_subgroup_size;
+  }
   settings.only_shaders = {};
   settings.skip_shaders = {};
   return settings;
@@ -32,13 +35,17 @@ void admit_exempt_shaders(Plan& plan, const Plan& exempt, const Settings& settin
   plan.exempt_lowering.target = exempt.lowering.target;
   plan.exempt_lowering.opt_in = exempt.lowering.opt_in;
   plan.exempt_lowering.checks = exempt.lowering.checks;
-  if (settings.resize_selected_only && exempt.lowering.subgroup_size) {
+  if (settings.skipped_subgroup_size) {
+    plan.exempt_lowering.subgroup_size = settings.skipped_subgroup_size;
+    plan.fingerprint = plan.fingerprint ? plan.fingerprint : exempt.fingerprint;
+  } else if (settings.resize_selected_only && exempt.lowering.subgroup_size) {
     // Not reset, or the passes would believe a required size that the driver is never told of.
     plan.exempt_lowering.subgroup_size = exempt.lowering.target.subgroup_size;
   }
 
   if (plan.fingerprint) {
     std::string choice = settings.resize_selected_only ? "resize" : "";
+    choice += std::to_string(settings.skipped_subgroup_size.value_or(0)) + ";";
     for (const ShaderHashes* hashes : {&settings.only_shaders, &settings.skip_shaders}) {
       for (const std::string& hash : *hashes) {
         choice += hash;

@@ -32,6 +32,12 @@ constexpr auto subgroup_sizes = std::to_array<Choice>({
     {"128", "128 lanes"},
 });
 
+std::vector<Choice> skipped_size_choices() {
+  std::vector<Choice> choices(subgroup_sizes.begin(), subgroup_sizes.end());
+  choices.front() = {"presented", "The size that the other shaders get"};
+  return choices;
+}
+
 std::vector<Choice> feature_choices(std::string_view description) {
   std::vector<Choice> choices(feature_names.size());
   std::ranges::transform(feature_names, choices.begin(), [&](const NamedFeature& named) {
@@ -249,6 +255,14 @@ std::vector<SettingRow> settings_table() {
        .type = SettingType::boolean,
        .default_value = "false",
        .assign = assign_to<&Settings::resize_selected_only>},
+      {.name = "skipped_subgroup_size",
+       .label = "Subgroup size of skipped shaders",
+       .description = "Run the shaders that only_shaders and skip_shaders leave out at this "
+                      "subgroup size, whatever size is presented",
+       .type = SettingType::choice,
+       .choices = skipped_size_choices(),
+       .default_value = "presented",
+       .assign = assign_to<&Settings::skipped_subgroup_size>},
       {.name = "validate",
        .label = "Validate SPIR-V",
        .description = "Run the SPIR-V validator on each shader, before and after rewriting",

@@ -39,6 +39,7 @@ struct Settings {
   ShaderHashes only_shaders;  // Empty for all.
   ShaderHashes skip_shaders;
   bool resize_selected_only = false;
+  std::optional<uint32_t> skipped_subgroup_size;
   bool validate = false;
   LogLevel log_level = LogLevel::warning;
   std::string log_file;

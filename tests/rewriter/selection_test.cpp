@@ -67,6 +67,16 @@ TEST(Selection, LimitsTheSubgroupSizeOnlyIfAskedTo) {
   }
 }
 
+TEST(Selection, GivesSkippedShadersASizeOfTheirOwn) {
+  const Words chosen = shader_storing("gl_SubgroupSize");
+  const Words other = shader_storing("gl_SubgroupSize * 10");
+  const Gpu gpu(
+      {.subgroup_size = 2,
+       .settings = {{"only_shaders", base::shader_hash(chosen)}, {"skipped_subgroup_size", "32"}}});
+  EXPECT_EQ(result_of(gpu, chosen).front(), 2u);
+  EXPECT_EQ(result_of(gpu, other).front(), 320u);
+}
+
 TEST(Selection, ChangesTheFingerprint) {
   std::vector<base::Fingerprint> fingerprints;
   for (const char* line :
