@@ -75,6 +75,40 @@ std::string join(std::span<const std::string_view> pieces, std::string_view sepa
   return text;
 }
 
+std::string printable(std::string_view text) {
+  std::string result;
+  for (const char c : text) {
+    const auto byte = static_cast<unsigned char>(c);
+    if (byte >= 0x80 && byte < 0xA0 && result.ends_with('\xC2')) {  // U+0080 to U+009F in UTF-8.
+      result.back() = '?';
+    } else {
+      result += byte < 0x20 || byte == 0x7F ? '?' : c;
+    }
+  }
+  return result;
+}
+
+bool matches(std::string_view pattern, std::string_view text) {
+  const size_t first_star = pattern.find('*');
+  if (first_star == std::string_view::npos) {
+    return pattern == text;
+  }
+  const size_t last_star = pattern.rfind('*');
+  if (!text.starts_with(pattern.substr(0, first_star))) {
+    return false;
+  }
+  text.remove_prefix(first_star);
+  for (const std::string_view part :
+       split(pattern.substr(first_star, last_star - first_star), "*")) {
+    const size_t found = text.find(part);
+    if (found == std::string_view::npos) {
+      return false;
+    }
+    text.remove_prefix(found + part.size());
+  }
+  return text.ends_with(pattern.substr(last_star + 1));
+}
+
 size_t edit_distance(std::string_view a, std::string_view b) {
   // row[j] is the distance from the part of `a` seen so far to the first j characters of `b`.
   std::vector<size_t> row(b.size() + 1);

@@ -12,6 +12,8 @@ namespace {
 
 constexpr auto subcommand_table = std::to_array<SubcommandRow>({
     {"run", "Run a program with the layer enabled", make_run},
+    {"diagnose", "Run a program, and name the lines of its shaders that are not portable",
+     make_diagnose},
     {"sweep", "Run a program as on several devices, and compare the outcomes", make_sweep},
     {"bisect", "Find the shader, and the setting, that changes the outcome", make_bisect},
     {"info", "Show what is native, emulated or unavailable", make_info},

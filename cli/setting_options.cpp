@@ -32,6 +32,7 @@ SettingOption option_for(const plan::SettingRow& row) {
   return {flag, value_name_of(row), help,
           [flag, name = std::string(row.name)](plan::Source& source, const std::string& value) {
             source.assignments.push_back({name, value, flag});
+            source.spelling = plan::Spelling::option;
           }};
 }
 
@@ -52,6 +53,7 @@ std::string flag_for(std::string_view setting) {
 plan::Source with(plan::Source options, const std::string& name, const std::string& value) {
   std::erase_if(options.assignments, [&](const auto& option) { return option.name == name; });
   options.assignments.push_back({name, value, flag_for(name)});
+  options.spelling = plan::Spelling::option;
   return options;
 }
 

@@ -36,7 +36,7 @@ Json manifest_entry(const SettingRow& row) {
       entry["default"] = row.default_value == "true";
       break;
     case SettingType::file:
-      entry["type"] = "SAVE_FILE";
+      entry["type"] = row.is_input ? "LOAD_FILE" : "SAVE_FILE";
       break;
     case SettingType::folder:
       entry["type"] = "SAVE_FOLDER";

@@ -1,5 +1,6 @@
 #include "plan/selection.h"
 
+#include <algorithm>
 #include <span>
 
 namespace downshift::plan {
@@ -8,9 +9,9 @@ bool has_selection(const Settings& settings) {
   return !settings.only_shaders.empty() || !settings.skip_shaders.empty();
 }
 
-bool selects(const Settings& settings, const std::string& hash) {
-  return (settings.only_shaders.empty() || settings.only_shaders.contains(hash)) &&
-         !settings.skip_shaders.contains(hash);
+bool selects_by_name(const Settings& settings) {
+  return !std::ranges::all_of(settings.only_shaders, base::is_shader_hash) ||
+         !std::ranges::all_of(settings.skip_shaders, base::is_shader_hash);
 }
 
 Settings for_exempt_shaders(Settings settings) {
@@ -48,7 +49,7 @@ void admit_exempt_shaders(Plan& plan, const Plan& exempt, const Settings& settin
     choice += std::to_string(settings.skipped_subgroup_size.value_or(0)) + ";";
     for (const ShaderHashes* hashes : {&settings.only_shaders, &settings.skip_shaders}) {
       for (const std::string& hash : *hashes) {
-        choice += hash;
+        choice += hash + ",";
       }
       choice += ";";
     }

@@ -9,7 +9,8 @@
 namespace downshift::plan {
 
 bool has_selection(const Settings& settings);
-bool selects(const Settings& settings, const std::string& hash);
+// Whether either setting holds a debug name, which is known only after a module has been created.
+bool selects_by_name(const Settings& settings);
 
 // The settings that exempt shaders are planned with.
 Settings for_exempt_shaders(Settings settings);

@@ -42,7 +42,7 @@ void Dump::save(const std::string& stem, std::span<const uint32_t> words, Existi
       base::write_file_atomically(path + ".spvasm", std::as_bytes(std::span(listing)));
     }
   } catch (const std::system_error& error) {
-    warning_.write(std::string("dump_dir: ") + error.what());
+    warning_.write(std::string("`dump_dir`: ") + error.what());
   }
 }
 

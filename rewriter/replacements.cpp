@@ -70,8 +70,8 @@ bool are_alike(Words a, Words b) {
 std::optional<Replacement> only_one_of(const std::vector<Replacement>& edits) {
   for (const Replacement& edit : edits | std::views::drop(1)) {
     if (!are_alike(edit.words, edits.front().words)) {
-      throw ir::Error("replace_dir holds two different edits, '" + edits.front().path + "' and '" +
-                      edit.path + "'; remove one");
+      throw ir::Error("`replace_dir` holds two different edits, '" + edits.front().path +
+                      "' and '" + edit.path + "'; remove one");
     }
   }
   return edits.empty() ? std::nullopt : std::optional(edits.front());
@@ -94,13 +94,13 @@ Replacements::Replacements(const plan::Settings& settings, const Log& log)
       if (is_named_as_in_a_dump(name)) {
         files_[name] = base::read_file(folder_ + "/" + file);
       } else {
-        log.write(plan::LogLevel::warning, "replace_dir: '" + file +
+        log.write(plan::LogLevel::warning, "`replace_dir`: '" + file +
                                                "' is ignored; name it after the " +
                                                "hash of the shader that it replaces, as in a dump");
       }
     }
   } catch (const std::system_error& error) {
-    log.write(plan::LogLevel::warning, std::string("replace_dir: ") + error.what());
+    log.write(plan::LogLevel::warning, std::string("`replace_dir`: ") + error.what());
   }
 }
 
@@ -128,7 +128,7 @@ std::optional<Replacement> Replacements::for_lowered(const std::string& stem, Wo
     return edit;
   }
   log_.write(plan::LogLevel::warning,
-             "replace_dir: '" + edit->path + "' is ignored. It matches its " +
+             "`replace_dir`: '" + edit->path + "' is ignored. It matches its " +
                  "listing, so it may be an unedited dump from other settings; " +
                  "to use it, remove one of the two");
   return std::nullopt;

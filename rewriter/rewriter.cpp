@@ -5,7 +5,6 @@
 
 #include "base/text.h"
 #include "passes/ir/error.h"
-#include "plan/selection.h"
 #include "rewriter/shader_summary.h"
 
 namespace downshift::rewriter {
@@ -22,6 +21,7 @@ struct Rewriter::Job {
   Words original;
   const passes::Stage* stage;
   std::string hash;
+  std::vector<std::string> names;
   const passes::Options& options;
   std::optional<Replacement> new_input;
   std::optional<Replacement> new_output;
@@ -35,11 +35,11 @@ struct Rewriter::Job {
 
   std::string subject() const {
     const auto [file, entry_points] = summarize(original);
-    std::string text = "shader " + hash + (file.empty() ? "" : " (" + file + ")");
+    std::string text = shader_title(hash, names) + (file.empty() ? "" : " (" + file + ")");
     if (stage || entry_points.size() == 1) {
       text += ", entry point '" + (stage ? stage->entry_point : entry_points.front().name) + "'";
     }
-    return text;
+    return base::printable(text);
   }
 };
 
@@ -54,11 +54,18 @@ passes::Outcome Rewriter::lower(Words words, const passes::Stage& stage) const {
   return lower_and_tell(words, &stage);
 }
 
-passes::Outcome Rewriter::lower_and_tell(Words words, const passes::Stage* stage) const {
-  const auto& [settings, log, replacements, dump, report] = workspace_;
+passes::Outcome Rewriter::lower_quietly(Words words, const passes::Stage* stage,
+                                        std::optional<Listing> assumed) const {
   const std::string hash = base::shader_hash(words);
-  const bool is_selected = plan::selects(settings, hash);
-  Job job{words, stage, hash, is_selected ? selected_ : exempt_};
+  Job job{words, stage, hash, {}, workspace_.names.selects(hash, assumed) ? selected_ : exempt_};
+  return lower_with_replacements(job);
+}
+
+passes::Outcome Rewriter::lower_and_tell(Words words, const passes::Stage* stage) const {
+  const auto& [settings, log, replacements, dump, report, names, findings] = workspace_;
+  const std::string hash = base::shader_hash(words);
+  const bool is_selected = names.selects(hash);
+  Job job{words, stage, hash, names.of(hash), is_selected ? selected_ : exempt_};
   if (dump.is_wanted()) {
     dump.save(original_stem(hash), words, Dump::Existing::keep);
   }
@@ -70,6 +77,8 @@ passes::Outcome Rewriter::lower_and_tell(Words words, const passes::Stage* stage
   if (report.is_wanted()) {
     ShaderRecord record = record_of(job.input(), job.options, stage, outcome);
     record.hash = hash;
+    record.names = job.names;
+    record.error = log.spelled(record.error);
     record.selected = is_selected;
     record.replaced_by = job.replaced_by();
     record.original_bytes = words.size_bytes();
@@ -89,7 +98,7 @@ passes::Outcome Rewriter::lower_and_tell(Words words, const passes::Stage* stage
   }
   tell_log(job, outcome);
   if (auto* failure = std::get_if<passes::Failure>(&outcome)) {
-    failure->message = job.subject() + ": " + failure->message;
+    failure->message = job.subject() + ": " + log.spelled(failure->message);
   }
   return outcome;
 }
@@ -147,7 +156,7 @@ void Rewriter::tell_log(const Job& job, const passes::Outcome& outcome) const {
       tell(plan::LogLevel::info, note);
     }
     for (const std::string& gap : accepted->unchecked) {
-      tell(plan::LogLevel::warning, "not checked: " + gap);
+      tell(plan::LogLevel::warning, gap);
     }
   }
 }

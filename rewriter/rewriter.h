@@ -5,6 +5,7 @@
 
 #include "passes/lower.h"
 #include "rewriter/dump.h"
+#include "rewriter/findings.h"
 #include "rewriter/log.h"
 #include "rewriter/replacements.h"
 #include "rewriter/report/report_file.h"
@@ -18,13 +19,18 @@ struct Workspace {
         log(log),
         replacements(settings, log),
         dump(settings, log),
-        report(settings, log) {}
+        report(settings, log),
+        names(settings, log, report),
+        findings(settings, log, report, names) {}
 
   const plan::Settings& settings;
   const Log& log;
   const Replacements replacements;
   const Dump dump;
   const ReportFile report;
+  // These two lock for themselves.
+  mutable ShaderNames names;
+  mutable Findings findings;
 };
 
 // Runs the passes on behalf of the layer or the command. It chooses each shader's options, carries
@@ -37,6 +43,9 @@ class Rewriter {
   passes::Outcome lower(std::span<const uint32_t> words) const;
   // For words that the other overload answered with NeedsStage.
   passes::Outcome lower(std::span<const uint32_t> words, const passes::Stage& stage) const;
+  // For a name that the shader may yet get. Nothing is logged, reported or dumped.
+  passes::Outcome lower_quietly(std::span<const uint32_t> words, const passes::Stage* stage,
+                                std::optional<Listing> assumed) const;
 
  private:
   struct Job;

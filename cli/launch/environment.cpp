@@ -42,7 +42,7 @@ std::vector<std::string_view> entries_of(const base::Environment& environment,
 
 base::Environment variables_for_layer(const plan::Source& options,
                                       const base::Environment& environment) {
-  base::Environment variables;
+  base::Environment variables = {{plan::command_variable, "1"}};
 
   // Where VK_LAYER_PATH is set, the loader looks nowhere else.
   const std::string search_path =

@@ -123,11 +123,14 @@ void enable_prerequisites(const plan::Plan& plan, VkDeviceCreateInfo& info, Scra
   auto& names = scratch.keep(std::vector(
       info.ppEnabledExtensionNames, info.ppEnabledExtensionNames + info.enabledExtensionCount));
   for (const plan::Prerequisite& prerequisite : plan.prerequisites) {
-    if (prerequisite.only_with && !enables(info, *prerequisite.only_with)) {
+    const auto is_it = [&](std::string_view name) {
+      return prerequisite.extension && name == prerequisite.extension;
+    };
+    if ((prerequisite.only_with && !enables(info, *prerequisite.only_with)) ||
+        (is_it(VK_KHR_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME) && !allows_layer_memory(info))) {
       continue;
     }
     enable_feature(prerequisite.feature, info, scratch);
-    const auto is_it = [&](std::string_view name) { return name == prerequisite.extension; };
     if (plan.driver.api_version() < prerequisite.core_version &&
         std::ranges::none_of(names, is_it)) {
       names.push_back(prerequisite.extension);
@@ -152,6 +155,13 @@ VkResult create_device(Instance& instance, PFN_vkCreateDevice /*next*/,
   edit_chained_features(plan, edited, scratch);
   enable_draw_parameters(plan, *info, edited, scratch);
   enable_prerequisites(plan, edited, scratch);
+  if (passes::may_use_layer_memory(plan.lowering) && !allows_layer_memory(*info)) {
+    instance.log.write(
+        plan::LogLevel::warning,
+        "vkCreateDevice: the layer cannot use bufferDeviceAddress on a device group, "
+        "or beside VK_EXT_buffer_device_address, so shaders are treated as on a "
+        "driver without it. Use one GPU, and the KHR extension");
+  }
 
   const auto create_next = reinterpret_cast<PFN_vkCreateDevice>(
       link.pfnNextGetInstanceProcAddr(instance.next.handle, "vkCreateDevice"));
@@ -161,6 +171,7 @@ VkResult create_device(Instance& instance, PFN_vkCreateDevice /*next*/,
     UndoOnThrow undo([&] { next.vkDestroyDevice(*handle, allocator); });
     devices().insert(key_of(*handle),
                      std::make_unique<Device>(next, instance, plan, physical_device, *info));
+    instance.has_made_device = true;
   }
   return result;
 }

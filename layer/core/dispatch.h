@@ -39,6 +39,8 @@ struct DeviceDispatch {
   DOWNSHIFT_NEXT(vkCreateBuffer);
   DOWNSHIFT_NEXT(vkDestroyBuffer);
   DOWNSHIFT_NEXT(vkGetBufferMemoryRequirements);
+  DOWNSHIFT_NEXT(vkGetDeviceBufferMemoryRequirements);
+  DOWNSHIFT_NEXT(vkGetDeviceBufferMemoryRequirementsKHR);
   DOWNSHIFT_NEXT(vkGetBufferDeviceAddress);
   DOWNSHIFT_NEXT(vkGetBufferDeviceAddressKHR);
   DOWNSHIFT_NEXT(vkBindBufferMemory);

@@ -131,10 +131,15 @@ std::span<const Hook> messenger_hooks();
 std::span<const Hook> query_hooks();
 std::span<const Hook> device_creation_hooks();
 std::span<const Hook> device_hooks();
+std::span<const Hook> name_hooks();
+std::span<const Hook> alternate_hooks();
+std::span<const Hook> submission_hooks();
+std::span<const Hook> wait_hooks();
 std::span<const Hook> shader_module_hooks();
 std::span<const Hook> pipeline_hooks();
 std::span<const Hook> shader_object_hooks();
 namespace ranges {
+std::span<const Hook> granule_hooks();
 std::span<const Hook> buffer_hooks();
 std::span<const Hook> descriptor_hooks();
 std::span<const Hook> template_hooks();

@@ -21,6 +21,7 @@ std::vector<Hook> numbered(std::initializer_list<std::span<const Hook>> lists) {
 std::span<const Hook> all_instance_hooks() {
   static const NeverDestroyed<std::vector<Hook>> hooks(numbered({
       messenger_hooks(),
+      ranges::granule_hooks(),
       query_hooks(),
       device_creation_hooks(),
       instance_hooks(),
@@ -30,6 +31,8 @@ std::span<const Hook> all_instance_hooks() {
 
 std::span<const Hook> all_device_hooks() {
   static const NeverDestroyed<std::vector<Hook>> hooks(numbered({
+      name_hooks(),
+      alternate_hooks(),
       shader_module_hooks(),
       pipeline_hooks(),
       shader_object_hooks(),
@@ -42,6 +45,8 @@ std::span<const Hook> all_device_hooks() {
       draw::bound_state_hooks(),
       draw::draw_hooks(),
       draw::synchronization_hooks(),
+      wait_hooks(),
+      submission_hooks(),
       device_hooks(),  // Last, since it destroys the state that the others use.
   }));
   return hooks.value;

@@ -61,8 +61,15 @@ VkResult create(const VkInstanceCreateInfo& info, const VkAllocationCallbacks* a
   return result;
 }
 
-void destroy_instance(Instance& /*instance*/, PFN_vkDestroyInstance next, VkInstance handle,
+void destroy_instance(Instance& instance, PFN_vkDestroyInstance next, VkInstance handle,
                       const VkAllocationCallbacks* allocator) {
+  try {
+    if (instance.has_made_device) {
+      instance.workspace.names.warn_of_unused_selection();
+    }
+  } catch (...) {
+    report_exception(instance.log);  // The instance must be destroyed all the same.
+  }
   // The state is found by the handle's first word, which the next layer may free.
   const auto state = instances().take(key_of(handle));
   next(handle, allocator);

@@ -18,7 +18,9 @@ auto*& links_in(const void* chain, VkStructureType type) {
       return info->u.pLayerInfo;
     }
   }
-  throw Refusal(VK_ERROR_INITIALIZATION_FAILED, "the loader gave no link to the next layer");
+  throw Refusal(VK_ERROR_INITIALIZATION_FAILED,
+                "the loader gave no link to the next layer. Enable the layer through the Vulkan "
+                "loader, as `downshift run` does");
 }
 
 // Takes this layer's link off that list, which leaves the list ready for the next layer.

@@ -9,7 +9,9 @@
 
 #include "base/text.h"
 #include "layer/draw/emulation.h"
+#include "layer/findings/delivery.h"
 #include "layer/memory/shader_memory.h"
+#include "layer/names/named_objects.h"
 #include "layer/ranges/padding.h"
 #include "plan/device/probe.h"
 
@@ -23,19 +25,23 @@ const std::array robustness_features = {
     DOWNSHIFT_PROMOTED_FLAG(PipelineRobustnessFeatures, Vulkan14Features, pipelineRobustness)};
 const Flag maintenance8 = DOWNSHIFT_FLAG(Maintenance8FeaturesKHR, maintenance8);
 
+bool lists_extension(const auto& create_info, std::string_view extension) {
+  const std::span names(create_info.ppEnabledExtensionNames, create_info.enabledExtensionCount);
+  return std::ranges::any_of(names, [&](std::string_view name) { return name == extension; });
+}
+
 // A plan is for one physical device, and cannot know how many a logical one joins or what is
 // enabled on it.
-passes::Options options_for(passes::Options options, const plan::Plan& plan,
+passes::Options options_for(passes::Options options, const ranges::Padding* padding,
                             const VkDeviceCreateInfo& info) {
-  options.target.has_padded_ranges = ranges::is_needed_for(plan, info);
+  options.target.has_padded_ranges = padding != nullptr && padding->marks_true_size;
   if (const auto* group = plan::find_in_chain<VkDeviceGroupDeviceCreateInfo>(info.pNext)) {
     options.target.gpu_count = std::max(group->physicalDeviceCount, 1u);
   }
   options.target.has_robust_buffers = std::ranges::any_of(
       robustness_features, [&](const plan::Flag& flag) { return enables(info, flag.fact); });
   options.target.has_signed_remainder = enables(info, maintenance8.fact);
-  // Each GPU of a group would have its own copy of the layer's memory.
-  options.target.has_device_addresses &= options.target.gpu_count == 1;
+  options.target.has_device_addresses &= allows_layer_memory(info);
   return options;
 }
 
@@ -97,6 +103,7 @@ Instance::Instance(const InstanceDispatch& next, plan::Settings settings,
     : next(next),
       settings(std::move(settings)),
       api_version(info.pApplicationInfo->apiVersion),
+      has_debug_utils(lists_extension(info, VK_EXT_DEBUG_UTILS_EXTENSION_NAME)),
       messengers(info.pNext),
       log(this->settings, messengers.listener()),
       workspace(this->settings, log),
@@ -137,11 +144,14 @@ Device::Device(const DeviceDispatch& next, const Instance& instance, const plan:
       supplied_commands(supplied_to(plan, info)),
       fingerprint(fingerprint_for_device(plan)),
       accepts_glsl(enables(info, VK_NV_GLSL_SHADER_EXTENSION_NAME)),
-      rewriter(options_for(plan.lowering, plan, info),
-               options_for(plan.exempt_lowering, plan, info), instance.workspace),
+      padding(ranges::padding_for(instance, physical_device, plan, info)),
+      rewriter(options_for(plan.lowering, padding.get(), info),
+               options_for(plan.exempt_lowering, padding.get(), info), instance.workspace),
       memory(std::make_unique<ShaderMemory>(*this)),
+      named(std::make_unique<NamedObjects>()),
+      delivery(passes::may_record_findings(plan.lowering) ? std::make_unique<Delivery>(*this)
+                                                          : nullptr),
       draws(draw::is_asked_for(plan, info) ? std::make_unique<draw::Emulation>(*this) : nullptr),
-      padding(ranges::is_needed_for(plan, info) ? std::make_unique<ranges::Padding>() : nullptr),
       hooks(
           all_device_hooks(),
           [&](const Hook& hook) { return !hook.is_needed || hook.is_needed(*this); },
@@ -166,8 +176,15 @@ VkQueueFlags Device::flags_of_queue_family(uint32_t family) const {
 }
 
 bool enables(const VkDeviceCreateInfo& info, std::string_view extension) {
-  const std::span names(info.ppEnabledExtensionNames, info.enabledExtensionCount);
-  return std::ranges::any_of(names, [&](std::string_view name) { return name == extension; });
+  return lists_extension(info, extension);
+}
+
+// Each GPU of a group would have its own copy of the memory. And Vulkan forbids bufferDeviceAddress
+// beside the EXT extension that came before it.
+bool allows_layer_memory(const VkDeviceCreateInfo& info) {
+  const auto* group = plan::find_in_chain<VkDeviceGroupDeviceCreateInfo>(info.pNext);
+  return (!group || group->physicalDeviceCount <= 1) &&
+         !enables(info, VK_EXT_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME);
 }
 
 bool enables(const VkDeviceCreateInfo& info, const plan::Fact& feature) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <memory>
 #include <vector>
@@ -17,6 +18,8 @@
 namespace downshift::layer {
 
 class ShaderMemory;
+struct Delivery;
+struct NamedObjects;
 namespace draw {
 struct Emulation;
 }
@@ -33,10 +36,12 @@ struct Instance {
   const InstanceDispatch next;
   const plan::Settings settings;
   const uint32_t api_version;  // As the driver was told.
+  const bool has_debug_utils;
   Messengers messengers;
   const rewriter::Log log;
   const rewriter::Workspace workspace;
   const HookChain hooks;
+  std::atomic<bool> has_made_device = false;  // Otherwise it may only have asked questions.
 
  private:
   SharedMap<VkPhysicalDevice, const plan::Plan> plans_;
@@ -62,6 +67,8 @@ struct Device {
   // Tells code made for this device from code that it cannot run. Absent if none is rewritten.
   const std::optional<base::Fingerprint> fingerprint;
   const bool accepts_glsl;  // Through VK_NV_glsl_shader.
+  // Null unless descriptor ranges need padding.
+  const std::unique_ptr<ranges::Padding> padding;
   const rewriter::Rewriter rewriter;
   // The application's code for each placeholder module.
   SharedMap<VkShaderModule, const KeptCode> kept_code;
@@ -70,16 +77,20 @@ struct Device {
   // What the driver was asked for with each shader object, which its binary must remember.
   SharedMap<VkShaderEXT, const passes::SubgroupRequest> shader_subgroups;
   const std::unique_ptr<ShaderMemory> memory;
+  const std::unique_ptr<NamedObjects> named;
+  // Null unless a reporting check is on.
+  const std::unique_ptr<Delivery> delivery;
   // Null unless the application has enabled emulated draw parameters.
   const std::unique_ptr<draw::Emulation> draws;
-  // Null unless it has enabled robust buffer access and emulated narrow storage.
-  const std::unique_ptr<ranges::Padding> padding;
   const HookChain hooks;  // Last, since which hooks are needed depends on the rest.
 };
 
 bool enables(const VkDeviceCreateInfo& info, std::string_view extension);
 // Under any of its names, in the pNext chain or pEnabledFeatures.
 bool enables(const VkDeviceCreateInfo& info, const plan::Fact& feature);
+
+// Whether shaders of such a device may reach the layer's memory, if the driver has addresses.
+bool allows_layer_memory(const VkDeviceCreateInfo& info);
 
 // The first word of a dispatchable handle. An instance shares it with its physical devices, and a
 // device with its queues and command buffers.

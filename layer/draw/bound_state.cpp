@@ -1,4 +1,4 @@
-// Follows the commands that decide what a draw needs, or that share state with its values.
+// Tracks the bound vertex shader, and the vertex input state that draw parameters borrow from.
 
 #include "layer/draw/hook.h"
 

@@ -102,7 +102,7 @@ VkResult end_buffer(Device& /*device*/, PFN_vkEndCommandBuffer next, VkCommandBu
 }  // namespace
 
 Recording* find_recording(VkCommandBuffer handle) {
-  // Whatever hands a command buffer to this thread also orders the generation before it.
+  // Relaxed is enough: the application synchronizes when it moves a command buffer between threads.
   const uint64_t now = generation.load(std::memory_order_relaxed);
   Found& found = last_found;
   if (found.handle == handle && found.generation == now) {

@@ -1,5 +1,5 @@
-// Gives each draw its values. A command that makes several draws is taken apart, if the bound
-// shader reads any value, since they can change only between commands.
+// Gives each draw its BaseVertex, BaseInstance and DrawIndex. These can change only between
+// commands, so a multi-draw is split into single draws if the bound shader reads any of them.
 
 #include <cstddef>
 

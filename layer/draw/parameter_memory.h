@@ -10,7 +10,7 @@
 
 namespace downshift::layer::draw {
 
-// What one of the shader's two inputs reads.
+// The contents of one of the two vertex attributes that carry draw parameters.
 struct WordPair {
   uint32_t x = 0;
   uint32_t y = 0;
@@ -66,7 +66,7 @@ class ParameterWriter {
     return position;
   }
 
-  // Only once the device can no longer read what was written.
+  // Call it only when the command buffer is no longer pending.
   void clear() noexcept;
 
  private:

@@ -9,7 +9,8 @@
 
 namespace downshift::layer::draw {
 
-// What a graphics pipeline has so far. A library may have either part alone, or neither.
+// The parts of a graphics pipeline that draw parameters depend on. A library may have either part
+// alone, or neither.
 struct PipelineParts {
   struct VertexInputPart {
     std::optional<std::vector<Slot>> slots;  // Absent if vertex input is dynamic state.

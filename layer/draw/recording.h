@@ -30,10 +30,10 @@ struct VertexBuffers {
   const VkDeviceSize* strides = nullptr;
 };
 
-// Feeds the draws of one command buffer.
+// Supplies draw parameters to the draws of one command buffer.
 //
 // The first draw that needs the values borrows two vertex bindings, and dynamic vertex input if
-// that is in use. Before anything that could tell, the application's own state is put back.
+// that is in use. The application's state is restored before any command that depends on it.
 class Recording {
  public:
   Recording(Emulation& emulation, VkCommandBuffer handle);

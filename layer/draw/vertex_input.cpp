@@ -36,7 +36,7 @@ Description blank() {
 
 template <typename Binding, typename Attribute>
 std::vector<Slot> VertexInput<Binding, Attribute>::add(const Inputs& inputs, VertexLimits limits) {
-  // The shader chose locations that it did not read, so nothing there will be missed.
+  // Lowering picked locations that the shader does not read, so their attributes can be replaced.
   std::erase_if(attributes, [&](const Attribute& attribute) {
     return attribute.location == inputs.bases || attribute.location == inputs.index;
   });

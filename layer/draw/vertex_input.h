@@ -13,7 +13,7 @@ namespace downshift::layer::draw {
 
 using passes::draw_parameters::Inputs;
 
-// The driver's own, which may be more than the application was told.
+// The driver's limits, which may be higher than the presented ones.
 struct VertexLimits {
   uint32_t attributes;
   uint32_t bindings;

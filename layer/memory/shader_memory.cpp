@@ -24,8 +24,10 @@ ShaderMemory::Allocation take_front(ShaderMemory::Allocation& from, VkDeviceSize
 }  // namespace
 
 std::vector<ShaderMemory::Allocation> ShaderMemory::bind(std::span<const ir::MemoryBlock> blocks,
+                                                         std::span<const uint32_t> original,
                                                          std::span<uint32_t> words) {
-  const base::Fingerprint code = base::Fingerprint::of(std::as_bytes(words));
+  const base::Fingerprint code =
+      base::Fingerprint::of(std::as_bytes(original)).extended(std::as_bytes(words));
   std::vector<Allocation> bound;
   std::vector<uint64_t> addresses;
   const std::scoped_lock lock(mutex_);
@@ -56,7 +58,7 @@ ShaderMemory::Allocation ShaderMemory::allocate(const ir::MemoryBlock& block) {
 
 // The host zeroes it, which needs no queue. The next submission makes that visible to the device.
 ShaderMemory::Allocation ShaderMemory::add_buffer(const ir::MemoryBlock& block, VkDeviceSize size) {
-  const std::string purpose = "a shader's " + block.name;
+  const std::string purpose = "its " + block.name;
   const MappedBuffer& buffer = buffers_.emplace_back(
       device_,
       MappedBuffer::Request{

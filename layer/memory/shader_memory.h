@@ -26,8 +26,9 @@ class ShaderMemory {
   explicit ShaderMemory(const Device& device) : device_(device) {}
 
   // Writes the blocks' addresses into `words`, and returns the blocks in the same order. The same
-  // code gets the same ones each time. Throws Refusal.
-  std::vector<Allocation> bind(std::span<const ir::MemoryBlock> blocks, std::span<uint32_t> words);
+  // code, lowered from the same original, gets the same ones each time. Throws Refusal.
+  std::vector<Allocation> bind(std::span<const ir::MemoryBlock> blocks,
+                               std::span<const uint32_t> original, std::span<uint32_t> words);
 
  private:
   // The hash of the code that owns it, or none; its name; its size.
@@ -39,8 +40,7 @@ class ShaderMemory {
   const Device& device_;
   std::mutex mutex_;
   std::list<MappedBuffer> buffers_;
-  // What is left of the newest buffer that small blocks share, for those that the host reads and
-  // not.
+  // The unused end of the newest shared buffer, in each kind of memory.
   Allocation rest_for_host_;
   Allocation rest_for_device_;
   std::map<Key, Allocation> allocations_;

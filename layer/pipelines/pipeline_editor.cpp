@@ -21,8 +21,7 @@ void PipelineEditor::lower(VkComputePipelineCreateInfo& info) {
 
 void PipelineEditor::lower(VkGraphicsPipelineCreateInfo& info) {
   draw_inputs_ = {};
-  if (defines(info, VK_GRAPHICS_PIPELINE_LIBRARY_PRE_RASTERIZATION_SHADERS_BIT_EXT |
-                        VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_SHADER_BIT_EXT)) {
+  if (has_stages(info)) {
     lower_stages(info);
   }
 
@@ -58,18 +57,19 @@ void PipelineEditor::lower(VkPipelineCreateInfoKHR& info) {
 
 void PipelineEditor::lower_stage(VkPipelineShaderStageCreateInfo& stage) {
   if (stage.module == VK_NULL_HANDLE) {
-    meet(lower_chained_code(stage), stage);
+    apply_needs(lower_chained_code(stage), stage);
     unscramble_identifier(stage);
   } else if (const KeptCode* kept = device_.kept_code.find(stage.module)) {
-    meet(lower_kept_code(stage, *kept), stage);
+    apply_needs(lower_kept_code(stage, *kept), stage);
   } else if (const passes::LayerNeeds* needs = device_.module_needs.find(stage.module)) {
-    meet(*needs, stage);
+    apply_needs(*needs, stage);
   } else {
-    meet({}, stage);
+    apply_needs({}, stage);
   }
 }
 
-void PipelineEditor::meet(const passes::LayerNeeds& needs, VkPipelineShaderStageCreateInfo& stage) {
+void PipelineEditor::apply_needs(const passes::LayerNeeds& needs,
+                                 VkPipelineShaderStageCreateInfo& stage) {
   if (stage.stage == VK_SHADER_STAGE_VERTEX_BIT && !needs.draw_inputs.empty()) {
     draw_inputs_ = inputs_of(needs.draw_inputs, stage.pName);
   }
@@ -95,9 +95,9 @@ const passes::LayerNeeds& PipelineEditor::lower_kept_code(VkPipelineShaderStageC
       device_.next.vkCreateShaderModule(device_.next.handle, &info, nullptr, &module);
   if (result != VK_SUCCESS) {
     temporary_modules_.pop_back();
-    throw Refusal(result, "shader " + base::shader_hash(words) +
-                              ": the driver could not create its module (VkResult " +
-                              std::to_string(result) + ")");
+    throw Refusal(result,
+                  title_of(device_, words) + ": the driver could not create its module (VkResult " +
+                      std::to_string(result) + "). `dump_dir` saves the code that it was given");
   }
   stage.module = module;
   has_changed_ = true;

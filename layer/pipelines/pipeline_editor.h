@@ -62,7 +62,7 @@ class PipelineEditor {
                                             const KeptCode& kept);
   const passes::LayerNeeds& lower_chained_code(VkPipelineShaderStageCreateInfo& stage);
   void unscramble_identifier(VkPipelineShaderStageCreateInfo& stage);
-  void meet(const passes::LayerNeeds& needs, VkPipelineShaderStageCreateInfo& stage);
+  void apply_needs(const passes::LayerNeeds& needs, VkPipelineShaderStageCreateInfo& stage);
 
   const Device& device_;
   Scratch scratch_;

@@ -8,6 +8,10 @@
 namespace downshift::layer {
 
 template <typename Info>
+using CreatePipelines = VkResult(VKAPI_PTR*)(VkDevice, VkPipelineCache, uint32_t, const Info*,
+                                             const VkAllocationCallbacks*, VkPipeline*);
+
+template <typename Info>
 bool has_flag(const Info& info, VkPipelineCreateFlags2 flag) {
   const auto* chained = plan::find_in_chain<VkPipelineCreateFlags2CreateInfo>(info.pNext);
   return ((chained ? chained->flags : info.flags) & flag) != 0;
@@ -30,6 +34,11 @@ inline bool defines(const VkGraphicsPipelineCreateInfo& info,
     return (own->flags & parts) != 0;
   }
   return !is_library(info) && libraries_of(info).empty();
+}
+
+inline bool has_stages(const VkGraphicsPipelineCreateInfo& info) {
+  return defines(info, VK_GRAPHICS_PIPELINE_LIBRARY_PRE_RASTERIZATION_SHADERS_BIT_EXT |
+                           VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_SHADER_BIT_EXT);
 }
 
 }  // namespace downshift::layer

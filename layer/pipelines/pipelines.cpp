@@ -18,8 +18,10 @@ void follow_parent(Info& info, const std::vector<uint32_t>& accepted) {
   }
   const auto parent = std::ranges::find(accepted, static_cast<uint32_t>(info.basePipelineIndex));
   if (parent == accepted.end()) {
-    throw Refusal(VK_ERROR_UNKNOWN, "a derivative pipeline has lost its parent, pCreateInfos[" +
-                                        std::to_string(info.basePipelineIndex) + "]");
+    throw Refusal(VK_ERROR_UNKNOWN,
+                  "a pipeline was not created, because it derives from pCreateInfos[" +
+                      std::to_string(info.basePipelineIndex) +
+                      "], which was refused. Fix that one first");
   }
   info.basePipelineIndex = static_cast<int32_t>(parent - accepted.begin());
 }
@@ -65,10 +67,6 @@ VkResult create_batch(const Device& device, std::span<const Info> infos,
   }
   return result < VK_SUCCESS ? result : refusal;
 }
-
-template <typename Info>
-using CreatePipelines = VkResult(VKAPI_PTR*)(VkDevice, VkPipelineCache, uint32_t, const Info*,
-                                             const VkAllocationCallbacks*, VkPipeline*);
 
 template <typename Info>
 VkResult create_pipelines(Device& device, CreatePipelines<Info> next, VkDevice handle,

@@ -11,7 +11,7 @@ VkResult create_padded_buffer(Device& device, PFN_vkCreateBuffer next, VkDevice 
                               const VkBufferCreateInfo* info,
                               const VkAllocationCallbacks* allocator, VkBuffer* buffer) {
   VkBufferCreateInfo real = *info;
-  real.size = real_size(*info);
+  real.size = real_size(device, *info);
   const VkResult result = next(handle, &real, allocator, buffer);
   if (result == VK_SUCCESS) {
     const UndoOnThrow undo([&] { device.next.vkDestroyBuffer(handle, *buffer, allocator); });
@@ -28,11 +28,11 @@ void destroy_padded_buffer(Device& device, PFN_vkDestroyBuffer next, VkDevice ha
 }
 
 // The answer must hold for the buffer that will really be made.
-void get_padded_requirements(Device& /*device*/, PFN_vkGetDeviceBufferMemoryRequirements next,
+void get_padded_requirements(Device& device, PFN_vkGetDeviceBufferMemoryRequirements next,
                              VkDevice handle, const VkDeviceBufferMemoryRequirements* info,
                              VkMemoryRequirements2* requirements) {
   VkBufferCreateInfo buffer = *info->pCreateInfo;
-  buffer.size = real_size(buffer);
+  buffer.size = real_size(device, buffer);
   const VkDeviceBufferMemoryRequirements real = {info->sType, info->pNext, &buffer};
   next(handle, &real, requirements);
 }

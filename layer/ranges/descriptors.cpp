@@ -45,11 +45,11 @@ void push_set2(Device& device, PFN_vkCmdPushDescriptorSet2 next, VkCommandBuffer
 }
 
 // An address names no buffer to ask, so this trusts that the one it is in has been given room.
-VkDeviceSize padded_at_address(VkDescriptorType type, VkDeviceSize range) {
-  return range != VK_WHOLE_SIZE ? bound_range(type, range) : range;
+VkDeviceSize padded_at_address(const Device& device, VkDescriptorType type, VkDeviceSize range) {
+  return range != VK_WHOLE_SIZE ? bound_range(device, type, range) : range;
 }
 
-void get_descriptor(Device& /*device*/, PFN_vkGetDescriptorEXT next, VkDevice handle,
+void get_descriptor(Device& device, PFN_vkGetDescriptorEXT next, VkDevice handle,
                     const VkDescriptorGetInfoEXT* info, size_t size, void* descriptor) {
   VkDescriptorGetInfoEXT edited = *info;
   VkDescriptorAddressInfoEXT buffer{};
@@ -58,13 +58,13 @@ void get_descriptor(Device& /*device*/, PFN_vkGetDescriptorEXT next, VkDevice ha
                                                  : edited.data.pStorageBuffer;
   if (takes_buffer_info(info->type) && given) {
     buffer = *given;
-    buffer.range = padded_at_address(info->type, buffer.range);
+    buffer.range = padded_at_address(device, info->type, buffer.range);
     given = &buffer;
   }
   next(handle, &edited, size, descriptor);
 }
 
-VkResult write_heap_descriptors(Device& /*device*/, PFN_vkWriteResourceDescriptorsEXT next,
+VkResult write_heap_descriptors(Device& device, PFN_vkWriteResourceDescriptorsEXT next,
                                 VkDevice handle, uint32_t count,
                                 const VkResourceDescriptorInfoEXT* resources,
                                 const VkHostAddressRangeEXT* descriptors) {
@@ -73,7 +73,7 @@ VkResult write_heap_descriptors(Device& /*device*/, PFN_vkWriteResourceDescripto
   for (VkResourceDescriptorInfoEXT& resource : copies) {
     if (takes_buffer_info(resource.type) && resource.data.pAddressRange) {
       auto& range = scratch.keep(*resource.data.pAddressRange);
-      range.size = padded_at_address(resource.type, range.size);
+      range.size = padded_at_address(device, resource.type, range.size);
       resource.data.pAddressRange = &range;
     }
   }

@@ -1,11 +1,14 @@
 #include "layer/ranges/padding.h"
 
+#include <algorithm>
+
 #include "passes/types/padded_range.h"
 
 namespace downshift::layer::ranges {
 namespace {
 
 using plan::find_in_chain;
+using Robustness2 = VkPhysicalDeviceRobustness2PropertiesEXT;
 
 constexpr VkDeviceSize word_size = 4;
 
@@ -25,30 +28,112 @@ bool is_storage(VkDescriptorType type) {
          type == VK_DESCRIPTOR_TYPE_STORAGE_BUFFER_DYNAMIC;
 }
 
+template <typename Struct>
+bool enables_member(const VkDeviceCreateInfo& info, VkBool32 Struct::* member) {
+  const auto* features = find_in_chain<Struct>(info.pNext);
+  return features && features->*member == VK_TRUE;
+}
+
+bool checks_whole_words(const Instance& instance, VkPhysicalDevice physical_device,
+                        const plan::Plan& plan) {
+  Robustness2 granules = {.sType = plan::structure_type<Robustness2>};
+  if (plan.driver.has_extension("VK_EXT_robustness2") ||
+      plan.driver.has_extension("VK_KHR_robustness2")) {
+    VkPhysicalDeviceProperties2 properties = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
+                                              &granules};
+    instance.next.vkGetPhysicalDeviceProperties2(physical_device, &properties);
+  }
+  return granules.robustStorageBufferAccessSizeAlignment >= word_size &&
+         granules.robustUniformBufferAccessSizeAlignment >= word_size;
+}
+
+// An emulated access touches a whole word, so robustness2 can promise no finer bounds than that.
+void present_granules(Instance& instance, PFN_vkGetPhysicalDeviceProperties2 next,
+                      VkPhysicalDevice physical_device, VkPhysicalDeviceProperties2* properties) {
+  next(physical_device, properties);
+  auto* granules = plan::find_in_output_chain<Robustness2>(properties);
+  const auto is_emulated_storage = [](const plan::FeatureStatus& status) {
+    return status.support == plan::Support::emulated &&
+           (status.feature == Feature::storage8 || status.feature == Feature::storage16);
+  };
+  if (granules &&
+      std::ranges::any_of(instance.plan_for(physical_device).features, is_emulated_storage)) {
+    for (VkDeviceSize* granule : {&granules->robustStorageBufferAccessSizeAlignment,
+                                  &granules->robustUniformBufferAccessSizeAlignment}) {
+      *granule = rounded_up(*granule);
+    }
+  }
+}
+
+VkDeviceSize size_with_room(const VkBufferCreateInfo& info, const Padding& padding) {
+  const auto* chained = find_in_chain<VkBufferUsageFlags2CreateInfo>(info.pNext);
+  const VkBufferUsageFlags2 usage = chained ? chained->usage : info.usage;
+  if ((usage & VK_BUFFER_USAGE_STORAGE_BUFFER_BIT) != 0) {
+    return rounded_up(info.size) +
+           (padding.marks_true_size ? passes::types::most_range_padding : 0);
+  }
+  return (usage & VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT) != 0 ? rounded_up(info.size) : info.size;
+}
+
+VkDeviceSize aligned_size(const Device& device, const VkBufferCreateInfo& info) {
+  const VkDeviceBufferMemoryRequirements question = {
+      VK_STRUCTURE_TYPE_DEVICE_BUFFER_MEMORY_REQUIREMENTS, nullptr, &info};
+  VkMemoryRequirements2 answer = {VK_STRUCTURE_TYPE_MEMORY_REQUIREMENTS_2};
+  either(device.next.vkGetDeviceBufferMemoryRequirementsKHR,
+         device.next.vkGetDeviceBufferMemoryRequirements)(device.next.handle, &question, &answer);
+  const VkDeviceSize alignment = answer.memoryRequirements.alignment;
+  return (info.size + alignment - 1) / alignment * alignment;
+}
+
+void warn_of_rounding(const Device& device, VkDeviceSize asked, VkDeviceSize bound) {
+  if (!device.padding->has_warned.exchange(true)) {
+    device.instance.log.write(
+        plan::LogLevel::warning,
+        "a buffer range of " + std::to_string(asked) + " bytes is bound as " +
+            std::to_string(bound) +
+            ", and length() counts that many, because narrow storage is emulated with robust "
+            "buffer access. Make such ranges a multiple of 4 bytes");
+  }
+}
+
 }  // namespace
 
-bool is_needed_for(const plan::Plan& plan, const VkDeviceCreateInfo& info) {
+std::unique_ptr<Padding> padding_for(const Instance& instance, VkPhysicalDevice physical_device,
+                                     const plan::Plan& plan, const VkDeviceCreateInfo& info) {
   const FeatureSet native = plan.lowering.target.features;
   const bool has_bytes = enables(info, plan::facts::storage_buffer_8bit);
   const bool has_shorts = enables(info, plan::facts::storage_buffer_16bit);
-  return enables(info, robust_access.fact) &&
-         ((has_bytes && !native.contains(Feature::storage8)) ||
-          (has_shorts && !native.contains(Feature::storage16)));
+  const bool emulates = (has_bytes && !native.contains(Feature::storage8)) ||
+                        (has_shorts && !native.contains(Feature::storage16));
+  if (!emulates || !enables(info, robust_access.fact) ||
+      checks_whole_words(instance, physical_device, plan)) {
+    return nullptr;
+  }
+  // The mark lies beyond the bounds that robustness2 promises, where only a native narrow access
+  // could reach it.
+  const bool has_native_narrow_access = (has_bytes && native.contains(Feature::storage8)) ||
+                                        (has_shorts && native.contains(Feature::storage16));
+  auto padding = std::make_unique<Padding>();
+  padding->marks_true_size =
+      !has_native_narrow_access ||
+      !enables_member(info, &VkPhysicalDeviceRobustness2FeaturesEXT::robustBufferAccess2);
+  padding->stays_within_alignment =
+      enables_member(info, &VkPhysicalDeviceMaintenance4Features::maintenance4) ||
+      enables_member(info, &VkPhysicalDeviceVulkan13Features::maintenance4);
+  return padding;
 }
 
-VkDeviceSize real_size(const VkBufferCreateInfo& info) {
+VkDeviceSize real_size(const Device& device, const VkBufferCreateInfo& info) {
   // The memory of these has a size that is not ours to choose.
   const bool is_fixed = (info.flags & VK_BUFFER_CREATE_SPARSE_BINDING_BIT) != 0 ||
                         find_in_chain<VkExternalMemoryBufferCreateInfo>(info.pNext) != nullptr;
   if (is_fixed) {
     return info.size;
   }
-  const auto* chained = find_in_chain<VkBufferUsageFlags2CreateInfo>(info.pNext);
-  const VkBufferUsageFlags2 usage = chained ? chained->usage : info.usage;
-  if ((usage & VK_BUFFER_USAGE_STORAGE_BUFFER_BIT) != 0) {
-    return rounded_up(info.size) + passes::types::most_range_padding;
-  }
-  return (usage & VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT) != 0 ? rounded_up(info.size) : info.size;
+  const VkDeviceSize wanted = size_with_room(info, *device.padding);
+  return wanted != info.size && device.padding->stays_within_alignment
+             ? std::min(wanted, aligned_size(device, info))
+             : wanted;
 }
 
 VkDeviceSize asked_size(const Device& device, VkBuffer buffer, VkDeviceSize offset,
@@ -62,9 +147,16 @@ bool takes_buffer_info(VkDescriptorType type) {
          type == VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC;
 }
 
-VkDeviceSize bound_range(VkDescriptorType type, VkDeviceSize asked) {
+VkDeviceSize bound_range(const Device& device, VkDescriptorType type, VkDeviceSize asked) {
   // Only storage buffers are measured.
-  return is_storage(type) ? passes::types::padded_range(asked) : rounded_up(asked);
+  if (!is_storage(type) || asked == rounded_up(asked)) {
+    return rounded_up(asked);
+  }
+  if (device.padding->marks_true_size) {
+    return passes::types::padded_range(asked);
+  }
+  warn_of_rounding(device, asked, rounded_up(asked));
+  return rounded_up(asked);
 }
 
 void pad(const Device& device, VkDescriptorType type, VkDescriptorBufferInfo& info) {
@@ -74,10 +166,19 @@ void pad(const Device& device, VkDescriptorType type, VkDescriptorBufferInfo& in
   }
   const VkDeviceSize asked = asked_size(device, info.buffer, info.offset, info.range);
   const VkDeviceSize room = buffer->real - info.offset;
-  info.range = bound_range(type, asked);
+  info.range = bound_range(device, type, asked);
   if (info.range > room) {
     info.range = room < word_size ? room : rounded_down(room);
+    warn_of_rounding(device, asked, info.range);
   }
+}
+
+std::span<const Hook> granule_hooks() {
+  static const std::array hooks = {
+      DOWNSHIFT_HOOK(vkGetPhysicalDeviceProperties2, present_granules),
+      DOWNSHIFT_HOOK(vkGetPhysicalDeviceProperties2KHR, present_granules),
+  };
+  return hooks;
 }
 
 }  // namespace downshift::layer::ranges

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+#include <memory>
 #include <vector>
 
 #include "layer/core/hook.h"
@@ -16,19 +18,26 @@ struct BufferSize {
 using TemplateEntries = std::vector<VkDescriptorUpdateTemplateEntry>;
 
 struct Padding {
+  // If not, ranges are only rounded up to whole words, and that is what shaders measure.
+  bool marks_true_size = true;
+  // With maintenance4, a buffer may need no more memory than its size rounded up to its alignment.
+  bool stays_within_alignment = false;
+  std::atomic<bool> has_warned = false;
   SharedMap<VkBuffer, const BufferSize> buffers;
   SharedMap<VkDescriptorUpdateTemplate, const TemplateEntries> templates;
 };
 
-// Whether the application enables robust buffer access together with emulated narrow storage.
-bool is_needed_for(const plan::Plan& plan, const VkDeviceCreateInfo& info);
+// Null unless the application enables robust buffer access together with emulated narrow storage,
+// on a driver that checks ranges to the byte.
+std::unique_ptr<Padding> padding_for(const Instance& instance, VkPhysicalDevice physical_device,
+                                     const plan::Plan& plan, const VkDeviceCreateInfo& info);
 
 inline bool is_padding(const Device& device) {
   return device.padding != nullptr;
 }
 
 // The size to create a buffer with.
-VkDeviceSize real_size(const VkBufferCreateInfo& info);
+VkDeviceSize real_size(const Device& device, const VkBufferCreateInfo& info);
 
 // `size`, with VK_WHOLE_SIZE taken up to where the application believes the buffer to end.
 VkDeviceSize asked_size(const Device& device, VkBuffer buffer, VkDeviceSize offset,
@@ -37,7 +46,7 @@ VkDeviceSize asked_size(const Device& device, VkBuffer buffer, VkDeviceSize offs
 bool takes_buffer_info(VkDescriptorType type);
 
 // The range to bind for a storage or uniform buffer that has room.
-VkDeviceSize bound_range(VkDescriptorType type, VkDeviceSize asked);
+VkDeviceSize bound_range(const Device& device, VkDescriptorType type, VkDeviceSize asked);
 
 void pad(const Device& device, VkDescriptorType type, VkDescriptorBufferInfo& info);
 

@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "base/hash.h"
 #include "passes/needs.h"
 
 namespace downshift::layer {
@@ -23,9 +24,11 @@ struct DriverCode {
 // Pipelines that differ only in their other state therefore share one lowering.
 class KeptCode {
  public:
-  explicit KeptCode(std::span<const uint32_t> words) : words_(words.begin(), words.end()) {}
+  explicit KeptCode(std::span<const uint32_t> words)
+      : words_(words.begin(), words.end()), hash_(base::shader_hash(words)) {}
 
   std::span<const uint32_t> words() const { return words_; }
+  bool was_lowered() const;
   // Holds no lock while it lowers. Throws Refusal for a Failure.
   std::shared_ptr<const DriverCode> lowered_for(const passes::Stage& stage,
                                                 const Device& device) const;
@@ -33,10 +36,12 @@ class KeptCode {
  private:
   struct Variant {
     passes::Stage stage;
+    bool is_selected;  // A name that comes later can change this.
     std::shared_ptr<const DriverCode> code;
   };
 
   std::vector<uint32_t> words_;
+  std::string hash_;
   mutable std::mutex mutex_;
   mutable std::deque<Variant> variants_;  // The oldest first.
 };

@@ -13,6 +13,9 @@ namespace downshift::layer {
 
 using Words = std::span<const uint32_t>;
 
+// As in "shader 0123456789abcdef 'Blur'", to begin a message.
+std::string title_of(const Device& device, Words original);
+
 // Empty for the GLSL text of VK_NV_glsl_shader. Throws Refusal for a size that cannot be SPIR-V.
 std::optional<Words> spirv_in(const Device& device, const void* code, size_t size);
 
@@ -25,8 +28,15 @@ struct PipelineStage {
 passes::Stage stage_of(const PipelineStage& stage);
 passes::Stage stage_of(const VkShaderCreateInfoEXT& info);
 
-// Gives lowered code the memory that it asks for. Throws Refusal, also for a Failure.
-DriverCode make_ready(const Device& device, passes::Outcome outcome);
+// Gives lowered code the memory that it asks for, and watches that for findings. Throws Refusal,
+// also for a Failure.
+DriverCode make_ready(const Device& device, Words original, passes::Outcome outcome);
+
+// Every route lowers through this. `stage` is null if it is not known yet.
+passes::Outcome lower_code(const Device& device, Words words, const passes::Stage* stage);
+
+// NeedsStage also if the settings may select the module by a name that it does not have yet.
+passes::Outcome lower_module(const Device& device, const std::optional<Words>& words);
 
 // For code that arrives together with its stage. Throws Refusal.
 template <typename StageInfo>
@@ -37,11 +47,12 @@ DriverCode lower_for_stage(const Device& device, const void* code, size_t size,
     return {};
   }
   // Trying without the stage first gives the words that vkCreateShaderModule would have made.
-  passes::Outcome outcome = device.rewriter.lower(*words);
+  passes::Outcome outcome = lower_code(device, *words, nullptr);
   if (std::holds_alternative<passes::NeedsStage>(outcome)) {
-    outcome = device.rewriter.lower(*words, stage_of(info));
+    const passes::Stage stage = stage_of(info);
+    outcome = lower_code(device, *words, &stage);
   }
-  return make_ready(device, std::move(outcome));
+  return make_ready(device, *words, std::move(outcome));
 }
 
 // Points a VkShaderModuleCreateInfo or VkShaderCreateInfoEXT at other code.

@@ -15,13 +15,15 @@ namespace downshift::layer {
 namespace {
 
 // What the driver holds while the real code waits for a pipeline. The hash makes it differ from
-// other placeholders, since a driver may give equal modules the same handle.
+// other placeholders, since a driver may give equal modules the same handle. No application asks
+// for its entry point, so if it reaches the driver by a route that is newer than the layer, that
+// pipeline fails rather than run an empty shader.
 std::vector<uint32_t> placeholder_for(Words words) {
   constexpr uint32_t spirv_1_0 = 0x00010000;
   return ir::assemble(R"(
              OpCapability Shader
              OpMemoryModel Logical GLSL450
-             OpEntryPoint GLCompute %main "main"
+             OpEntryPoint GLCompute %main "downshift_placeholder"
              OpExecutionMode %main LocalSize 1 1 1
              OpSourceExtension "Downshift placeholder for )" +
                           base::shader_hash(words) + R"("
@@ -39,10 +41,11 @@ VkResult create_shader_module(Device& device, PFN_vkCreateShaderModule next, VkD
                               const VkAllocationCallbacks* allocator, VkShaderModule* module) {
   *module = VK_NULL_HANDLE;
   const std::optional<Words> words = spirv_in(device, info->pCode, info->codeSize);
-  passes::Outcome outcome = words ? device.rewriter.lower(*words) : passes::Unchanged{};
+  passes::Outcome outcome = lower_module(device, words);
   const bool needs_stage = std::holds_alternative<passes::NeedsStage>(outcome);
-  auto [replacement, needs] =
-      needs_stage ? DriverCode{placeholder_for(*words)} : make_ready(device, std::move(outcome));
+  auto [replacement, needs] = needs_stage
+                                  ? DriverCode{placeholder_for(*words)}
+                                  : make_ready(device, words.value_or(Words()), std::move(outcome));
 
   VkShaderModuleCreateInfo edited = *info;
   if (replacement) {
@@ -96,10 +99,10 @@ void get_create_info_identifier(Device& device, PFN_vkGetShaderModuleCreateInfoI
                                 VkShaderModuleIdentifierEXT* identifier) {
   identifier->identifierSize = 0;
   const std::optional<Words> words = spirv_in(device, info->pCode, info->codeSize);
-  passes::Outcome outcome = words ? device.rewriter.lower(*words) : passes::Unchanged{};
+  passes::Outcome outcome = lower_module(device, words);
   // A Failure is reported when the application, having missed the cache, creates the module.
   if (passes::accepted_in(outcome)) {
-    const DriverCode code = make_ready(device, std::move(outcome));
+    const DriverCode code = make_ready(device, words.value_or(Words()), std::move(outcome));
     VkShaderModuleCreateInfo edited = *info;
     if (code.replacement) {
       set_code(edited, *code.replacement);

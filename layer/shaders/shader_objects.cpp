@@ -58,7 +58,8 @@ std::optional<ShaderFacts> unwrap_binary(const Device& device, VkShaderCreateInf
   std::memcpy(&header, info.pCode, std::min(info.codeSize, header_size));
   if (info.codeSize <= header_size || header.fingerprint != *device.fingerprint) {
     device.instance.log.write(plan::LogLevel::info,
-                              "refusing a shader binary that was made under another plan");
+                              "refusing a shader binary that was made under other settings; the "
+                              "application must create the shader from SPIR-V");
     return std::nullopt;
   }
   info.pCode = static_cast<const std::byte*>(info.pCode) + header_size;
@@ -72,7 +73,7 @@ std::optional<ShaderFacts> unwrap_binary(const Device& device, VkShaderCreateInf
        header.requires_full_subgroups != 0}};
 }
 
-ShaderFacts lower_code(const Device& device, VkShaderCreateInfoEXT& info, Scratch& scratch) {
+ShaderFacts lower_object(const Device& device, VkShaderCreateInfoEXT& info, Scratch& scratch) {
   const DriverCode& code = scratch.keep(lower_for_stage(device, info.pCode, info.codeSize, info));
   if (code.replacement) {
     set_code(info, *code.replacement);
@@ -91,7 +92,7 @@ VkResult prepare(const Device& device, VkShaderCreateInfoEXT& info,
   try {
     const std::optional<ShaderFacts> facts = info.codeType == VK_SHADER_CODE_TYPE_BINARY_EXT
                                                  ? unwrap_binary(device, info)
-                                                 : lower_code(device, info, scratch);
+                                                 : lower_object(device, info, scratch);
     if (!facts) {
       return VK_INCOMPATIBLE_SHADER_BINARY_EXT;
     }

@@ -85,17 +85,42 @@ void parse(const SettingRow& row, std::string_view text, EnumSet<Enum>& value) {
   }
 }
 
-void parse(const SettingRow& row, std::string_view text, ShaderHashes& value) {
-  for (const std::string_view item : base::split(text, list_separators)) {
-    std::string hash = base::to_lower(base::trim(item));
-    hash.erase(0, hash.starts_with("0x") ? 2 : 0);
-    if (!base::is_shader_hash(hash)) {
-      throw SettingError("'" + std::string(item) + "' is not a valid value for " +
-                         std::string(row.name) +
-                         ". A hash is 16 hexadecimal digits, as in the log or a dump's file names");
-    }
-    value.insert(hash);
+// Whatever looks like a number is taken for a hash, so that a mistyped one does not pass for a
+// name.
+std::optional<std::string> as_hash(const SettingRow& row, std::string_view word) {
+  constexpr size_t fewest_digits = 8;
+  std::string hash = base::to_lower(base::trim(word));
+  hash.erase(0, hash.starts_with("0x") ? 2 : 0);
+  const size_t digits = std::min(hash.size(), hash.find_first_not_of("0123456789abcdef"));
+  if (digits < fewest_digits && hash.find_first_not_of("0123456789") != std::string::npos) {
+    return std::nullopt;
   }
+  if (!base::is_shader_hash(hash)) {
+    throw SettingError("'" + std::string(word) + "' is not a valid value for " +
+                       std::string(row.name) +
+                       ". A hash is 16 hexadecimal digits, as in the log or a dump's file names. "
+                       "For a name that looks like one, put * before it");
+  }
+  return hash;
+}
+
+// A name may hold spaces and colons, so those separate only hashes.
+void parse(const SettingRow& row, std::string_view text, ShaderHashes& value) {
+  for (const std::string_view item : base::split(text, ",;\r\n\"")) {
+    const std::vector<std::string_view> words = base::split(base::trim(item), list_separators);
+    if (std::ranges::all_of(
+            words, [&](std::string_view word) { return as_hash(row, word).has_value(); })) {
+      for (const std::string_view word : words) {
+        value.insert(as_hash(row, word).value_or(""));
+      }
+    } else {
+      value.emplace(base::trim(item));
+    }
+  }
+}
+
+void parse(const SettingRow& /*row*/, std::string_view path, std::vector<Suppression>& value) {
+  value = read_suppressions(std::string(path));
 }
 
 void parse(const SettingRow& row, std::string_view text, LogLevel& value) {
@@ -237,15 +262,22 @@ std::vector<SettingRow> settings_table() {
        .type = SettingType::list,
        .choices = check_choices(),
        .assign = assign_checks},
+      {.name = "suppressions",
+       .label = "Suppressions",
+       .description = "Leave out the findings that this file names by check, file, line or shader",
+       .type = SettingType::file,
+       .assign = assign_to<&Settings::suppressions>,
+       .is_input = true},
       {.name = "only_shaders",
        .label = "Only shaders",
-       .description = "Apply force_lower, passes and checks only to the shaders with these hashes",
+       .description = "Apply force_lower, passes and checks only to the shaders with these hashes "
+                      "or debug names",
        .type = SettingType::list,
        .assign = assign_to<&Settings::only_shaders>},
       {.name = "skip_shaders",
        .label = "Skip shaders",
-       .description =
-           "Do not apply force_lower, passes and checks to the shaders with these hashes",
+       .description = "Do not apply force_lower, passes and checks to the shaders with these "
+                      "hashes or debug names",
        .type = SettingType::list,
        .assign = assign_to<&Settings::skip_shaders>},
       {.name = "resize_selected_only",
@@ -281,6 +313,12 @@ std::vector<SettingRow> settings_table() {
        .description = "Append the log to this file instead of writing it to stderr",
        .type = SettingType::file,
        .assign = assign_to<&Settings::log_file>},
+      {.name = "log_findings",
+       .label = "Log findings",
+       .description = "Write findings to the log, as well as to the messenger and the report",
+       .type = SettingType::boolean,
+       .default_value = "true",
+       .assign = assign_to<&Settings::log_findings>},
       {.name = "dump_dir",
        .label = "Dump folder",
        .description = "Save every shader in this folder, before and after rewriting",
@@ -293,7 +331,7 @@ std::vector<SettingRow> settings_table() {
        .assign = assign_to<&Settings::replace_dir>},
       {.name = "report_file",
        .label = "Report file",
-       .description = "Append a line of JSON to this file for each plan and each shader",
+       .description = "Append a line of JSON to this file for each plan, shader and finding",
        .type = SettingType::file,
        .assign = assign_to<&Settings::report_file>},
   };

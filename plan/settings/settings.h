@@ -11,6 +11,8 @@
 #include "passes/check.h"
 #include "passes/feature.h"
 #include "passes/opt_in.h"
+#include "plan/settings/spelling.h"
+#include "plan/settings/suppressions.h"
 
 namespace downshift::plan {
 
@@ -23,7 +25,7 @@ std::string_view name_of(LogLevel level);
 
 struct Profile;
 
-// As shader_hash() spells them.
+// Hashes as shader_hash() spells them, and patterns for debug names.
 using ShaderHashes = std::set<std::string>;
 
 struct Settings {
@@ -36,6 +38,7 @@ struct Settings {
   std::string profile_name;
   std::shared_ptr<const Profile> loaded_profile;  // What those two name, once they are resolved.
   CheckSet checks;
+  std::vector<Suppression> suppressions;
   ShaderHashes only_shaders;  // Empty for all.
   ShaderHashes skip_shaders;
   bool resize_selected_only = false;
@@ -43,9 +46,12 @@ struct Settings {
   bool validate = false;
   LogLevel log_level = LogLevel::warning;
   std::string log_file;
+  bool log_findings = true;
   std::string dump_dir;
   std::string replace_dir;
   std::string report_file;
+
+  Spelling spelling = Spelling::setting;  // That of the strongest source that sets anything.
 
   friend bool operator==(const Settings&, const Settings&) = default;
 };
@@ -72,6 +78,7 @@ struct SettingRow {
   std::string_view default_value;  // As a user would write it.
   // Stores the value that `text` spells, or throws SettingError.
   void (*assign)(Settings& settings, const SettingRow& row, std::string_view text);
+  bool is_input = false;  // A file that the layer reads.
 
   bool is_path(std::string_view value) const;
   std::vector<std::string_view> choice_names() const;

@@ -55,7 +55,7 @@ void load_named_profile(Resolved& resolved) {
   Settings& settings = resolved.settings;
   if (settings.profile.empty()) {
     if (!settings.profile_name.empty()) {
-      resolved.warnings.emplace_back("profile_name is ignored, because profile is not set");
+      resolved.warnings.emplace_back("`profile_name` is ignored, because `profile` is not set");
     }
     return;
   }
@@ -92,7 +92,8 @@ void Source::add(std::string_view prefix, std::string_view key, std::string valu
 
 Source from_environment(const base::Environment& environment) {
   // Khronos's last resort, a bare VK_<NAME>, is left out: every layer would share it.
-  Source source;
+  Source source = {.spelling = environment.contains(command_variable) ? Spelling::option
+                                                                      : Spelling::variable};
   for (const std::string_view prefix : {short_prefix, full_prefix, vendorless_prefix}) {
     for (const auto& [variable, value] : environment) {
       const bool has_longer_prefix = prefix == short_prefix && variable.starts_with(full_prefix);
@@ -124,6 +125,9 @@ Resolved resolve(std::span<const Source> sources) {
   for (const Source& source : sources) {
     resolved.warnings.insert(resolved.warnings.end(), source.warnings.begin(),
                              source.warnings.end());
+    if (assigned.empty() && !source.assignments.empty()) {
+      resolved.settings.spelling = source.spelling;
+    }
     for (const Assignment& assignment : source.assignments) {
       if (base::trim(assignment.value).empty() || !assigned.insert(assignment.name).second) {
         continue;

@@ -25,6 +25,7 @@ struct Assignment {
 struct Source {
   std::vector<Assignment> assignments;  // The first for each setting wins.
   std::vector<std::string> warnings;
+  Spelling spelling = Spelling::setting;
 
   // Takes `prefix` + name if it is a setting in any letter case, and otherwise warns.
   void add(std::string_view prefix, std::string_view key, std::string value, std::string origin);

@@ -69,6 +69,7 @@ void members_of(passes::SizeRange& object, auto visit) {
 
 void members_of(ShaderRecord& object, auto visit) {
   DOWNSHIFT_VISIT(hash);
+  DOWNSHIFT_VISIT(names);
   DOWNSHIFT_VISIT(source_file);
   DOWNSHIFT_VISIT(entry_points);
   DOWNSHIFT_VISIT(capabilities);
@@ -79,6 +80,7 @@ void members_of(ShaderRecord& object, auto visit) {
   DOWNSHIFT_VISIT(outcome);
   DOWNSHIFT_VISIT(passes);
   DOWNSHIFT_VISIT(notes);
+  DOWNSHIFT_VISIT(unchecked);
   DOWNSHIFT_VISIT(error);
   DOWNSHIFT_VISIT(lowered_hash);
   DOWNSHIFT_VISIT(subgroup_size);
@@ -86,6 +88,55 @@ void members_of(ShaderRecord& object, auto visit) {
   DOWNSHIFT_VISIT(original_bytes);
   DOWNSHIFT_VISIT(lowered_bytes);
   DOWNSHIFT_VISIT(microseconds);
+}
+
+void members_of(NameRecord& object, auto visit) {
+  DOWNSHIFT_VISIT(shader);
+  DOWNSHIFT_VISIT(name);
+  DOWNSHIFT_VISIT(object);
+}
+
+void members_of(SourcePosition& object, auto visit) {
+  DOWNSHIFT_VISIT(file);
+  DOWNSHIFT_VISIT(line);
+  DOWNSHIFT_VISIT(column);
+  DOWNSHIFT_VISIT(instruction);
+}
+
+void members_of(FindingRecord& object, auto visit) {
+  DOWNSHIFT_VISIT(check);
+  DOWNSHIFT_VISIT(shader);
+  DOWNSHIFT_VISIT(shader_names);
+  DOWNSHIFT_VISIT(stage);
+  DOWNSHIFT_VISIT(key);
+  DOWNSHIFT_VISIT(position);
+  DOWNSHIFT_VISIT(message);
+  DOWNSHIFT_VISIT(advice);
+  DOWNSHIFT_VISIT(related);
+  DOWNSHIFT_VISIT(related_role);
+  DOWNSHIFT_VISIT(count);
+  DOWNSHIFT_VISIT(suppressed);
+}
+
+void members_of(RecurrenceRecord& object, auto visit) {
+  DOWNSHIFT_VISIT(shader);
+  DOWNSHIFT_VISIT(key);
+  DOWNSHIFT_VISIT(count);
+}
+
+void members_of(DroppedRecord& object, auto visit) {
+  DOWNSHIFT_VISIT(shader);
+  DOWNSHIFT_VISIT(count);
+}
+
+void members_of(Diagnosis& object, auto visit) {
+  DOWNSHIFT_VISIT(passed);
+  DOWNSHIFT_VISIT(program_ending);
+  DOWNSHIFT_VISIT(shaders_checked);
+  DOWNSHIFT_VISIT(findings);
+  DOWNSHIFT_VISIT(suppressed);
+  DOWNSHIFT_VISIT(warnings);
+  DOWNSHIFT_VISIT(errors);
 }
 
 #undef DOWNSHIFT_VISIT
@@ -155,17 +206,84 @@ Record decoded(const Json& json) {
 }
 
 // Names from shaders and paths need not be UTF-8, but JSON must.
-std::string text_of(const Json& json, int indent = -1) {
+std::string json_text(const Json& json, int indent = -1) {
   return json.dump(indent, ' ', false, Json::error_handler_t::replace);
 }
 
 std::string line_of(std::string_view kind, const Json& members) {
   Json json = {{"version", report_version}, {"record", kind}, {"process", base::process_id()}};
   json.update(members);
-  return text_of(json);
+  return json_text(json);
 }
 
-void add_line(std::string_view line, Report& report) {
+template <typename Record>
+Record about_shader(const Json& json) {
+  auto record = decoded<Record>(json);
+  if (!base::is_shader_hash(record.shader)) {
+    throw std::runtime_error("a hash in it is not 16 hexadecimal digits");
+  }
+  return record;
+}
+
+// The records that add to others, as they are read.
+class Sequels {
+ public:
+  void read(const std::string& kind, const Json& json, Report& report) {
+    if (kind == "name") {
+      const auto record = about_shader<NameRecord>(json);
+      (record.object == "module" ? module_names_ : other_names_)[record.shader].push_back(
+          record.name);
+    } else if (kind == "finding") {
+      const auto record = about_shader<FindingRecord>(json);
+      const auto [count, is_first] = counts_.try_emplace({record.shader, record.key});
+      count->second += record.count;
+      if (is_first) {
+        report.findings.push_back(record);
+      }
+    } else if (kind == "recurrence") {
+      const auto record = about_shader<RecurrenceRecord>(json);
+      if (const auto count = counts_.find({record.shader, record.key}); count != counts_.end()) {
+        count->second += record.count;
+      }
+    } else if (kind == "dropped") {
+      const auto record = about_shader<DroppedRecord>(json);
+      dropped_[record.shader] += record.count;
+    }
+  }
+
+  void fold_into(Report& report) {
+    for (ShaderRecord& shader : report.shaders) {
+      add_names(shader.hash, shader.names);
+    }
+    for (FindingRecord& finding : report.findings) {
+      finding.count = counts_[{finding.shader, finding.key}];
+      add_names(finding.shader, finding.shader_names);
+    }
+    for (const auto& [shader, count] : dropped_) {
+      report.dropped.push_back({shader, count});
+    }
+  }
+
+ private:
+  using Names = std::map<std::string, std::vector<std::string>>;
+
+  void add_names(const std::string& hash, std::vector<std::string>& names) {
+    for (Names* given : {&module_names_, &other_names_}) {
+      for (const std::string& name : (*given)[hash]) {
+        if (std::ranges::count(names, name) == 0) {
+          names.push_back(name);
+        }
+      }
+    }
+  }
+
+  Names module_names_;
+  Names other_names_;
+  std::map<std::pair<std::string, std::string>, uint64_t> counts_;
+  std::map<std::string, uint64_t> dropped_;
+};
+
+void add_line(std::string_view line, Report& report, Sequels& sequels) {
   const Json json = Json::parse(line, nullptr, false);
   if (!json.is_object() || !json.contains("version") || !json.contains("record")) {
     throw std::runtime_error("it is not a whole record");
@@ -187,6 +305,8 @@ void add_line(std::string_view line, Report& report) {
       throw std::runtime_error("a hash in it is not 16 hexadecimal digits");
     }
     report.shaders.push_back(shader);
+  } else {
+    sequels.read(kind, json, report);
   }
 }
 
@@ -205,24 +325,42 @@ std::string to_json_line(const DeviceRecord& record) {
 std::string to_json_line(const ShaderRecord& record) {
   return line_of("shader", encode(record));
 }
+std::string to_json_line(const NameRecord& record) {
+  return line_of("name", encode(record));
+}
+std::string to_json_line(const FindingRecord& record) {
+  return line_of("finding", encode(record));
+}
+std::string to_json_line(const RecurrenceRecord& record) {
+  return line_of("recurrence", encode(record));
+}
+std::string to_json_line(const DroppedRecord& record) {
+  return line_of("dropped", encode(record));
+}
+
+std::string to_json_document(const Diagnosis& diagnosis) {
+  return json_text(encode(diagnosis), 2);
+}
 
 std::string to_json_document(std::span<const DeviceRecord> devices) {
-  return text_of({{"devices", encode(devices)}}, 2);
+  return json_text({{"devices", encode(devices)}}, 2);
 }
 
 Report parse_report(std::string_view text) {
   Report report;
+  Sequels sequels;
   size_t number = 0;
   for (const std::string_view line : base::lines_of(text)) {
     ++number;
     try {
       if (!base::trim(line).empty()) {
-        add_line(line, report);
+        add_line(line, report, sequels);
       }
     } catch (const std::exception& error) {
       report.faults.push_back("line " + std::to_string(number) + ": " + error.what());
     }
   }
+  sequels.fold_into(report);
   return report;
 }
 

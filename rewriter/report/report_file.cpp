@@ -20,7 +20,7 @@ void ReportFile::add_line(const std::string& line) const {
     base::create_folders(path_.substr(0, path_.rfind('/') + 1));
     base::append_line(path_, line);
   } catch (const std::system_error& error) {
-    warning_.write(std::string("report_file: ") + error.what());
+    warning_.write(std::string("`report_file`: ") + error.what());
   }
 }
 

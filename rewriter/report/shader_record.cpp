@@ -37,14 +37,15 @@ ir::Header header_if_readable(std::span<const uint32_t> words) {
 }
 
 // One overload for each alternative of an Outcome.
-void note(const passes::Unchanged& unchanged, ShaderRecord& record) {
-  record.notes = unchanged.notes;
+void note(const passes::Accepted& accepted, ShaderRecord& record) {
+  record.notes = accepted.notes;
+  record.unchecked = accepted.unchecked;
 }
 
 void note(const passes::Lowered& lowered, ShaderRecord& record) {
   record.outcome = ShaderFate::rewritten;
   record.passes = {lowered.passes.begin(), lowered.passes.end()};
-  record.notes = lowered.notes;
+  note(static_cast<const passes::Accepted&>(lowered), record);
   record.lowered_hash = base::shader_hash(lowered.words);
   record.lowered_bytes = std::span(lowered.words).size_bytes();
 }

@@ -34,7 +34,7 @@ TEST(Command, ExitsWithTwoOnMisuse) {
                                              {"sweep", "--timeout=0", "--", "true"},
                                              {"sweep", "--compare=.", "--", "true"},
                                              {"bisect"},
-                                             {"bisect", "--only-shaders=main", "--", "true"},
+                                             {"bisect", "--only-shaders=0123456789", "--", "true"},
                                              {"report", "report.jsonl"},
                                              {"lower", "in.spv"}}) {
     const Finished finished = downshift(arguments);

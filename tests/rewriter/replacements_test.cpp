@@ -109,7 +109,7 @@ TEST_F(Replace, WarnsOfWhatItCannotUse) {
   write_words(folder.path() / "fixed.spv", code);
   EXPECT_THAT(Gpu(options()).take_messages(), ElementsAre(HasSubstr("'fixed.spv' is ignored")));
   EXPECT_THAT(Gpu({.settings = {{"replace_dir", "absent"}}}).take_messages(),
-              ElementsAre(HasSubstr("replace_dir: cannot read 'absent'")));
+              ElementsAre(HasSubstr("`replace_dir`: cannot read 'absent'")));
 }
 
 }  // namespace

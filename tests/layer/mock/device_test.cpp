@@ -2,9 +2,11 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <span>
 
+#include "plan/plan.h"
 #include "tests/layer/mock/shaders.h"
 
 namespace downshift::test::mock {
@@ -20,7 +22,12 @@ constexpr const char* rotate_extension = "VK_KHR_shader_subgroup_rotate";
 Driver complete_driver() {
   Driver driver{
       .api_version = VK_API_VERSION_1_4, .operations = 0x6FF, .has_every_feature_bit = true};
-  driver.extensions.emplace_back(rotate_extension);
+  const plan::DeviceDescription complete = plan::complete_device();
+  for (const plan::Extension& extension : complete.extensions()) {
+    if (std::ranges::count(driver.extensions, extension.name) == 0) {
+      driver.extensions.emplace_back(extension.name);
+    }
+  }
   return driver;
 }
 

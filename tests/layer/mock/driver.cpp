@@ -46,6 +46,12 @@ void identify(const Words& words, VkShaderModuleIdentifierEXT* identifier) {
   identifier->identifierSize = 16;
 }
 
+void note_code(Driver& driver, auto object) {
+  if (!driver.compiled.empty()) {
+    driver.code_in[std::bit_cast<uint64_t>(object)] = driver.compiled.back();
+  }
+}
+
 template <typename Stage>
 void note_request(Driver& driver, const Stage& stage) {
   const auto* size =
@@ -56,6 +62,7 @@ void note_request(Driver& driver, const Stage& stage) {
 VkResult compile(Driver& driver, std::span<const VkPipelineShaderStageCreateInfo> stages) {
   for (const VkPipelineShaderStageCreateInfo& stage : stages) {
     note_request(driver, stage);
+    driver.specialized_stages += stage.pSpecializationInfo ? 1 : 0;
     if (const auto* id =
             find_in_chain<VkPipelineShaderStageModuleIdentifierCreateInfoEXT>(stage.pNext)) {
       return driver.cache.contains({id->pIdentifier, id->pIdentifier + id->identifierSize})
@@ -96,6 +103,7 @@ VkResult create_pipelines(VkDevice device, VkPipelineCache /*cache*/, uint32_t c
       return result;
     }
     pipelines[i] = new_handle<VkPipeline>(driver_of(device));
+    note_code(driver_of(device), pipelines[i]);
     driver_of(device).parents.push_back(infos[i].basePipelineIndex);
   }
   return VK_SUCCESS;
@@ -159,6 +167,7 @@ VkResult create_shaders(VkDevice device, uint32_t count, const VkShaderCreateInf
     note_request(driver_of(device), infos[i]);
     driver_of(device).compiled.push_back(words_of(infos[i].pCode, infos[i].codeSize));
     shaders[i] = new_handle<VkShaderEXT>(driver_of(device));
+    note_code(driver_of(device), shaders[i]);
   }
   return VK_SUCCESS;
 }
@@ -243,6 +252,10 @@ void get_properties2(VkPhysicalDevice physical_device, VkPhysicalDevicePropertie
     subgroup->subgroupSize = 32;
     subgroup->supportedStages = VK_SHADER_STAGE_ALL;
     subgroup->supportedOperations = driver_of(physical_device).operations;
+  }
+  if (auto* bounds = find_in_output_chain<VkPhysicalDeviceRobustness2PropertiesEXT>(properties)) {
+    bounds->robustStorageBufferAccessSizeAlignment = driver_of(physical_device).bounds_granule;
+    bounds->robustUniformBufferAccessSizeAlignment = driver_of(physical_device).bounds_granule;
   }
   using SizeControl = VkPhysicalDeviceSubgroupSizeControlProperties;
   if (auto* sizes = find_in_output_chain<SizeControl>(properties)) {

@@ -38,7 +38,8 @@ struct Driver {
                                          "VK_EXT_shader_subgroup_vote",
                                          "VK_KHR_shader_draw_parameters"};
   std::function<void(const VkDeviceCreateInfo&)> on_create_device;
-  Commands more_commands;  // Of the device.
+  Commands more_commands;           // Of the device.
+  VkDeviceSize bounds_granule = 1;  // For robustness2.
   bool has_vulkan10_loader = false;
   // How many more of each it has memory for.
   size_t room_for_modules = SIZE_MAX;
@@ -47,13 +48,20 @@ struct Driver {
   uint32_t instance_version = 0;
   std::map<VkShaderModule, Words> modules;  // The live ones.
   std::vector<Words> compiled;              // For each stage or shader object, in order.
+  std::map<uint64_t, Words> code_in;        // The last stage of each pipeline or shader object.
   std::vector<int32_t> parents;             // The basePipelineIndex of each pipeline.
   std::vector<Request> requests;            // Likewise.
-  std::set<Bytes> cache;                    // The identifiers of all that was compiled.
+  size_t specialized_stages = 0;
+  std::set<Bytes> cache;  // The identifiers of all that was compiled.
   VkDeferredOperationKHR deferred_operation = VK_NULL_HANDLE;
   uintptr_t last_handle = 0;
   // Modules and pipelines may be made on many threads.
   std::unique_ptr<std::mutex> mutex = std::make_unique<std::mutex>();
+
+  void forget_code() {
+    compiled.clear();
+    code_in.clear();
+  }
 };
 
 // What a dispatchable handle points at. The loader would put its table first.

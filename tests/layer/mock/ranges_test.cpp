@@ -97,11 +97,6 @@ Commands descriptor_commands() {
   };
 }
 
-// A command buffer shares its dispatch key with its device.
-#define RECORD(name, ...)                                      \
-  reinterpret_cast<PFN_##name>(session.device_command(#name))( \
-      reinterpret_cast<VkCommandBuffer>(session.device()), __VA_ARGS__)
-
 class PaddedRanges : public testing::Test {
  protected:
   void SetUp() override {
@@ -142,13 +137,13 @@ TEST_F(PaddedRanges, ArePushed) {
        {.descriptorCount = 1, .descriptorType = uniform, .pBufferInfo = &infos.back()}}};
   const VkPushDescriptorSetInfo info{.descriptorWriteCount = 2, .pDescriptorWrites = writes.data()};
 
-  RECORD(vkCmdPushDescriptorSet, {}, {}, 0, 2, writes.data());
+  RECORD(session, vkCmdPushDescriptorSet, {}, {}, 0, 2, writes.data());
   EXPECT_EQ(take_ranges(), padded_infos);
-  RECORD(vkCmdPushDescriptorSetKHR, {}, {}, 0, 2, writes.data());
+  RECORD(session, vkCmdPushDescriptorSetKHR, {}, {}, 0, 2, writes.data());
   EXPECT_EQ(take_ranges(), padded_infos);
-  RECORD(vkCmdPushDescriptorSet2, &info);
+  RECORD(session, vkCmdPushDescriptorSet2, &info);
   EXPECT_EQ(take_ranges(), padded_infos);
-  RECORD(vkCmdPushDescriptorSet2KHR, &info);
+  RECORD(session, vkCmdPushDescriptorSet2KHR, &info);
   EXPECT_EQ(take_ranges(), padded_infos);
 }
 
@@ -168,13 +163,13 @@ TEST_F(PaddedRanges, ArePushedWithTemplates) {
   const VkPushDescriptorSetWithTemplateInfo info{.descriptorUpdateTemplate = made,
                                                  .pData = data.data()};
 
-  RECORD(vkCmdPushDescriptorSetWithTemplate, made, {}, 0, data.data());
+  RECORD(session, vkCmdPushDescriptorSetWithTemplate, made, {}, 0, data.data());
   EXPECT_EQ(take_ranges(), padded_infos);
-  RECORD(vkCmdPushDescriptorSetWithTemplateKHR, made, {}, 0, data.data());
+  RECORD(session, vkCmdPushDescriptorSetWithTemplateKHR, made, {}, 0, data.data());
   EXPECT_EQ(take_ranges(), padded_infos);
-  RECORD(vkCmdPushDescriptorSetWithTemplate2, &info);
+  RECORD(session, vkCmdPushDescriptorSetWithTemplate2, &info);
   EXPECT_EQ(take_ranges(), padded_infos);
-  RECORD(vkCmdPushDescriptorSetWithTemplate2KHR, &info);
+  RECORD(session, vkCmdPushDescriptorSetWithTemplate2KHR, &info);
   EXPECT_EQ(take_ranges(), padded_infos);
 }
 

@@ -219,6 +219,16 @@ TEST(KeptCode, IsLoweredForEachStageAndDumpedAsVariants) {
   EXPECT_EQ(driver.compiled.back(), plain);
 }
 
+// A route that is newer than the layer would hand the driver the placeholder itself.
+TEST(KeptCode, LeavesTheDriverNoEntryPointToRunByMistake) {
+  Driver driver;
+  Session session(driver, {{"passes", "subgroup_size_constant"}});
+  VkShaderModule module = create_module(session, shader_storing(size_dependent));
+  const std::string placeholder = ir::disassemble(driver.modules.at(module));
+  EXPECT_THAT(placeholder, HasSubstr("Downshift placeholder"));
+  EXPECT_THAT(placeholder, Not(HasSubstr("\"main\"")));
+}
+
 TEST(KeptCode, IsLoweredOnceForPipelinesWithEqualStages) {
   Driver driver;
   Session session(driver, {{"passes", "subgroup_size_constant"}, {"log_level", "info"}});
@@ -232,6 +242,30 @@ TEST(KeptCode, IsLoweredOnceForPipelinesWithEqualStages) {
   EXPECT_NE(compiled.at(0), compiled.at(1));
   EXPECT_THAT(compiled, ElementsAre(compiled[0], compiled[1], compiled[0], compiled[1]));
   EXPECT_THAT(session.log(), Not(testing::ContainsRegex("(rewritten by.*){3}")));
+}
+
+// Lowering uses up the first stage's constants. That must not cost the second stage its own.
+TEST(KeptCode, PassesNothingFromAStageThatFailsToTheNext) {
+  Driver driver;
+  Session session(driver);
+  const Words narrow = runtime::compile_glsl(VK_SHADER_STAGE_COMPUTE_BIT, R"(#version 460
+      #extension GL_EXT_shader_explicit_arithmetic_types_int8 : require
+      layout(constant_id = 0) const uint8_t step = uint8_t(1);
+      layout(binding = 0) buffer Data { uint word; };
+      void main() { word = uint8_t(word) + step; })");
+  const VkSpecializationInfo constants{};
+  std::array infos = {compute_info(create_module(session, narrow)),
+                      compute_info(create_module(session, shader_storing("1")))};
+  infos[0].stage.pSpecializationInfo = infos[1].stage.pSpecializationInfo = &constants;
+  ASSERT_EQ(create_pipeline(session, infos[0]), VK_SUCCESS);
+  ASSERT_EQ(driver.specialized_stages, 0U);
+
+  driver.room_for_modules = 0;
+  std::array<VkPipeline, 2> pipelines{};
+  EXPECT_EQ(
+      CALL(session, vkCreateComputePipelines, nullptr, 2, infos.data(), nullptr, pipelines.data()),
+      VK_ERROR_OUT_OF_DEVICE_MEMORY);
+  EXPECT_EQ(driver.specialized_stages, 1U);
 }
 
 class Failures : public testing::Test {

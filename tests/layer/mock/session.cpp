@@ -47,6 +47,10 @@ Session::Session(Driver& driver, Settings settings, uint32_t api_version)
   application.apiVersion = api_version;
   auto info = make<VkInstanceCreateInfo>(&loader_info);
   info.pApplicationInfo = &application;
+  const char* debug_utils = VK_EXT_DEBUG_UTILS_EXTENSION_NAME;
+  info.enabledExtensionCount =
+      driver.more_commands.contains("vkSetDebugUtilsObjectNameEXT") ? 1 : 0;
+  info.ppEnabledExtensionNames = &debug_utils;
 
   VkInstance handle = instance();
   const auto create = reinterpret_cast<PFN_vkCreateInstance>(instance_command("vkCreateInstance"));

@@ -48,6 +48,10 @@ class Session {
                                                                   __VA_ARGS__)
 #define CALL(session, name, ...) \
   reinterpret_cast<PFN_##name>((session).device_command(#name))((session).device(), __VA_ARGS__)
+// A command buffer shares its dispatch key with its device.
+#define RECORD(session, name, ...)                               \
+  reinterpret_cast<PFN_##name>((session).device_command(#name))( \
+      reinterpret_cast<VkCommandBuffer>((session).device()), __VA_ARGS__)
 
 // A zeroed struct with its sType.
 template <typename Struct>

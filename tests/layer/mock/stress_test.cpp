@@ -41,11 +41,11 @@ class Stress : public testing::Test {
   template <typename Step>
   void expect_no_leak(size_t count, const Step& step) {
     step();
-    driver.compiled.clear();
+    driver.forget_code();
     const int64_t before = live_allocations();
     for (size_t i = 0; i < count; ++i) {
       step();
-      driver.compiled.clear();
+      driver.forget_code();
     }
     EXPECT_EQ(live_allocations(), before);
     EXPECT_THAT(driver.modules, IsEmpty());

@@ -50,6 +50,26 @@ TEST(SubgroupSize, IsMadeFromTheNearestThatTheDriverHas) {
   }
 }
 
+// A binary's create-info has no code to look at, and need not name an entry point.
+TEST(SubgroupSize, ComesBackWithAShadersBinary) {
+  Driver driver;
+  Session session(driver, {{"subgroup_size", "128"}});
+  VkShaderCreateInfoEXT info = shader_object_info(reads_size());
+  VkShaderEXT shader = VK_NULL_HANDLE;
+  ASSERT_EQ(CALL(session, vkCreateShadersEXT, 1, &info, nullptr, &shader), VK_SUCCESS);
+  Bytes binary(1 << 16);
+  size_t size = binary.size();
+  ASSERT_EQ(CALL(session, vkGetShaderBinaryDataEXT, shader, &size, binary.data()), VK_SUCCESS);
+
+  info.codeType = VK_SHADER_CODE_TYPE_BINARY_EXT;
+  info.pCode = binary.data();
+  info.codeSize = size;
+  info.pName = nullptr;
+  ASSERT_EQ(CALL(session, vkCreateShadersEXT, 1, &info, nullptr, &shader), VK_SUCCESS);
+  const Request real = {32, VK_SHADER_CREATE_REQUIRE_FULL_SUBGROUPS_BIT_EXT};
+  EXPECT_THAT(driver.requests, testing::ElementsAre(real, real));
+}
+
 TEST(SubgroupSize, IsNotPassedOnForAShaderThatCannotTell) {
   Driver driver;
   Session session(driver, {{"subgroup_size", "128"}});
