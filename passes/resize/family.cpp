@@ -6,8 +6,10 @@
 #include "passes/resize/descriptor_indices.h"
 #include "passes/resize/lockstep.h"
 #include "passes/resize/narrow.h"
+#include "passes/resize/reconvergence.h"
 #include "passes/resize/scatter.h"
 #include "passes/resize/sizing.h"
+#include "passes/resize/understood.h"
 #include "passes/subgroup/barriers.h"
 #include "passes/subgroup/capabilities.h"
 #include "passes/subgroup/legacy.h"
@@ -34,20 +36,28 @@ ir::WorkgroupSize specialized_workgroup(Lowering& lowering) {
   return workgroup ? *workgroup : throw ir::Error("its workgroup size is not a constant");
 }
 
-void widen(Lowering& lowering, uint32_t size) {
-  const SizeRange real = lowering.subgroup_sizes;
-  const Shape shape =
-      shape_for({specialized_workgroup(lowering), size}, lowering.options.target, real);
-  ir::Header& header = lowering.module.header;
-  header.version = std::max(header.version, ir::Version::v1_3);
-  header.declare(spv::Capability::GroupNonUniform);
-
-  use_core_subgroups(lowering);
-  if (!real.is_fixed()) {
+void coarsen_to(Lowering& lowering, std::string_view name, const Shape& shape) {
+  refuse_unknown_to_coarsening(lowering.module);
+  if (shape.subgroup_size > 1) {
+    ir::Header& header = lowering.module.header;
+    header.version = std::max(header.version, ir::Version::v1_3);
+    header.declare(spv::Capability::GroupNonUniform);
+  }
+  if (shape.subgroup_size > 1 && !lowering.subgroup_sizes.is_fixed()) {
     mark_descriptor_indices(lowering);
   }
+  lowering.run(name, coarsen, shape);
+  if (shape.real_lanes > 1) {
+    request_reconvergence(lowering.module, lowering.options.target.reconvergence);
+  }
+}
+
+void widen(Lowering& lowering, uint32_t size) {
+  const Shape shape =
+      shape_for({specialized_workgroup(lowering), size}, lowering.options, lowering.subgroup_sizes);
+  use_core_subgroups(lowering);
   lowering.run(wider, keep_lanes_in_step);
-  lowering.run(wider, coarsen, shape);
+  coarsen_to(lowering, wider, shape);
 }
 
 void slice(Lowering& lowering, uint32_t size) {
@@ -63,18 +73,18 @@ void slice(Lowering& lowering, uint32_t size) {
 void fit_workgroup(Lowering& lowering, uint32_t size) {
   const Target& target = lowering.options.target;
   const SizeRange real = lowering.subgroup_sizes;
-  if (!lowering.stage && !may_be_too_large(lowering.module.header, target)) {
+  if (!lowering.stage && !may_be_too_large(lowering.module.header, lowering.options)) {
     return;
   }
   const ir::WorkgroupSize workgroup = specialized_workgroup(lowering);
   const auto [x, y, z] = workgroup;
   if (!fits(workgroup, target) || x * y * z > real_invocation_limit(target, real)) {
     use_core_subgroups(lowering);
-    if (size > 1 && !real.is_fixed()) {
-      mark_descriptor_indices(lowering);
+    const Shape shape = shape_for({workgroup, size}, lowering.options, real);
+    if (shape.is_widened()) {
+      refuse_hardware_lanes(lowering.module);
     }
-    lowering.run(name_of(Feature::large_workgroups), coarsen,
-                 shape_for({workgroup, size}, target, real));
+    coarsen_to(lowering, name_of(Feature::large_workgroups), shape);
   }
 }
 
@@ -84,7 +94,7 @@ void resize_compute(Lowering& lowering, uint32_t size) {
   const SizeRange real = lowering.subgroup_sizes;
   const bool has_subgroups = subgroup::declares_subgroups(module.header);
   if (!is_other_size(lowering.options, real)) {
-    fit_workgroup(lowering, has_subgroups ? size : 1);
+    fit_workgroup(lowering, has_subgroups || uses_hardware_lanes(module.header) ? size : 1);
     return;
   }
 
@@ -110,7 +120,7 @@ Need need(const ir::Header& header, const Options& options) {
   const ir::Outline& outline = header.outline;
   const bool sees_size = may_see_subgroup_size(header, options);
   const bool is_resized = sees_size && is_other_size(options, target.subgroup_sizes);
-  const bool is_too_large = may_be_too_large(header, target);
+  const bool is_too_large = may_be_too_large(header, options);
   if (!is_resized && !is_too_large) {
     return Need::nothing;
   }
@@ -132,6 +142,9 @@ void run(Lowering& lowering) {
   const uint32_t size =
       options.subgroup_size.value_or(real.is_fixed() ? real.max : options.target.subgroup_size);
 
+  if (is_other_size(options, real)) {
+    refuse_hardware_lanes(module);
+  }
   if (module.entry_points.front().model == spv::ExecutionModel::GLCompute) {
     resize_compute(lowering, size);
   } else if (had_subgroups && is_other_size(options, real)) {

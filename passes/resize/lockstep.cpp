@@ -5,7 +5,7 @@
 #include "passes/ir/analysis/calls.h"
 #include "passes/ir/analysis/cfg.h"
 #include "passes/ir/decorations.h"
-#include "passes/resize/solo_blocks.h"
+#include "passes/resize/single_lane.h"
 #include "passes/subgroup/barriers.h"
 
 namespace downshift::passes::resize {
@@ -43,15 +43,15 @@ bool may_conflict(const Accesses& a, const Accesses& b) {
 }
 
 struct Rules {
-  bool (*is_meeting)(Module& module, const Instruction& instruction);
+  bool (*is_barrier)(Module& module, const Instruction& instruction);
   bool (*must_wait)(const Accesses& later, const Accesses& earlier);
 };
 
-// What has happened on the ways to a point, since the lanes last met.
+// The accesses that may have happened since the last barrier, on any path to a point.
 struct History {
   Accesses accesses;
-  Accesses own;  // Those of the one lane that is here, which it need not wait for.
-  bool goes_back_to_entry = false;  // Of the function.
+  Accesses own;  // Made in single-lane code, and so no hazard while it is still that lane.
+  bool goes_back_to_entry = false;  // Some path from the function's entry has no barrier.
 
   History operator|(const History& other) const {
     return {accesses | other.accesses, own | other.own,
@@ -62,13 +62,14 @@ struct History {
   History among_lanes() const { return {accesses | own, {}, goes_back_to_entry}; }
 };
 
-// An instruction or a whole function, as the code around it sees it.
+// A summary of an instruction or a whole function.
 struct Effect {
-  Accesses before_meeting;
+  Accesses before_barrier;
   History after = {.goes_back_to_entry = true};
 };
 
-// Finds the instructions before which lanes must meet, given that they also meet before the others.
+// A forward data-flow analysis. It finds the accesses that need a barrier before them, given that
+// the others it finds get one too.
 class Search {
  public:
   Search(Module& module, Rules rules) : module_(module), rules_(rules) {}
@@ -84,7 +85,7 @@ class Search {
  private:
   Effect search(ir::Function& function) {
     const ir::Cfg cfg(function);
-    const auto solo = solo_blocks(cfg);
+    const auto single_lane = single_lane_blocks(cfg);
     Effect whole = {.after = {}};
     std::unordered_map<const Block*, History> at_end;
     for (bool has_grown = true; std::exchange(has_grown, false);) {
@@ -94,8 +95,8 @@ class Search {
           history = history | at_end[predecessor];
         }
         for (const Instruction& instruction : *block) {
-          history =
-              step(instruction, solo.contains(block) ? history : history.among_lanes(), whole);
+          history = step(instruction, single_lane.contains(block) ? history : history.among_lanes(),
+                         whole);
         }
         History& known = at_end[block];
         has_grown |= (known | history) != known;
@@ -110,14 +111,14 @@ class Search {
       whole.after = whole.after | history.among_lanes();
     }
     const Effect effect = effect_of(instruction);
-    if (rules_.must_wait(effect.before_meeting, history.accesses)) {
+    if (rules_.must_wait(effect.before_barrier, history.accesses)) {
       found_.insert(&instruction);
     }
-    if (effect.before_meeting != Accesses{} && found_.contains(&instruction)) {
+    if (effect.before_barrier != Accesses{} && found_.contains(&instruction)) {
       history = {};
     }
     if (history.goes_back_to_entry) {
-      whole.before_meeting = whole.before_meeting | effect.before_meeting;
+      whole.before_barrier = whole.before_barrier | effect.before_barrier;
     }
     return History{.own = effect.after.accesses} |
            (effect.after.goes_back_to_entry ? history : History{});
@@ -127,7 +128,7 @@ class Search {
     if (instruction.is(Op::OpFunctionCall)) {
       return effects_.at(instruction.id(0));
     }
-    if (rules_.is_meeting(module_, instruction)) {
+    if (rules_.is_barrier(module_, instruction)) {
       return {.after = {}};
     }
     const Accesses accesses = accesses_of(instruction);
@@ -189,10 +190,10 @@ bool may_count_on_lockstep(Module& module) {
 }
 
 ir::Change keep_lanes_in_step(Module& module) {
-  const auto is_meeting = [](Module&, const Instruction& instruction) {
-    return subgroup::joins_lanes(instruction);
+  const auto is_barrier = [](Module&, const Instruction& instruction) {
+    return instruction.is(Op::OpControlBarrier, Op::OpMemoryBarrier);
   };
-  const auto late = Search(module, {is_meeting, may_conflict}).run();
+  const auto late = Search(module, {is_barrier, may_conflict}).run();
   for_each_instruction(module, [&](Instruction& instruction) {
     if (late.contains(&instruction)) {
       ir::Builder b = ir::Builder::before(instruction);

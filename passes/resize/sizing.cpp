@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "passes/resize/understood.h"
 #include "passes/subgroup/capabilities.h"
 
 namespace downshift::passes::resize {
@@ -11,15 +12,18 @@ bool fits(const std::array<uint32_t, 3>& workgroup, const Target& target) {
          uint64_t{workgroup[0]} * workgroup[1] * workgroup[2] <= target.max_workgroup_invocations;
 }
 
-bool may_be_too_large(const ir::Header& header, const Target& target) {
+bool may_be_too_large(const ir::Header& header, const Options& options) {
   const ir::Outline& outline = header.outline;
-  return !target.features.contains(Feature::large_workgroups) && outline.has_compute_entry_point &&
+  const Target& target = options.target;
+  const bool presents_more = !target.features.contains(Feature::large_workgroups) ||
+                             options.subgroup_size > std::ranges::min(target.max_workgroup_size);
+  return presents_more && outline.has_compute_entry_point &&
          (outline.has_specialized_workgroup || !fits(outline.workgroup, target));
 }
 
 bool may_see_subgroup_size(const ir::Header& header, const Options& options) {
   const ir::Outline& outline = header.outline;
-  return subgroup::declares_subgroups(header) ||
+  return subgroup::declares_subgroups(header) || uses_hardware_lanes(header) ||
          (options.subgroup_size && outline.has_compute_entry_point && outline.has_workgroup_memory);
 }
 
@@ -27,7 +31,7 @@ Stage stage_for_driver(const ir::Header& header, const Options& options, Stage s
   const Target& target = options.target;
   const SizeRange sizes = target.subgroup_sizes;
   const bool is_coarsened =
-      stage.model == spv::ExecutionModel::GLCompute && may_be_too_large(header, target);
+      stage.model == spv::ExecutionModel::GLCompute && may_be_too_large(header, options);
   if (!options.subgroup_size && (!is_coarsened || stage.required_subgroup_size)) {
     return stage;
   }

@@ -10,7 +10,7 @@ namespace downshift::passes::resize {
 bool fits(const std::array<uint32_t, 3>& workgroup, const Target& target);
 
 // Whether the module has, or can be specialized to have, a workgroup that does not fit.
-bool may_be_too_large(const ir::Header& header, const Target& target);
+bool may_be_too_large(const ir::Header& header, const Options& options);
 
 // Whether the module could tell one subgroup size from another. See also lockstep.h.
 bool may_see_subgroup_size(const ir::Header& header, const Options& options);

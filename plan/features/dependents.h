@@ -21,6 +21,12 @@ inline Dependent cooperative_matrices(std::string_view reason) {
       .reason = reason};
 }
 
+inline Dependent tile_shading() {
+  return {.name = "tile shading",
+          .extensions = {"VK_QCOM_tile_shading"},
+          .reason = "the driver chooses the size of its workgroups"};
+}
+
 inline Dependent quad_control(std::string_view reason) {
   return {.name = "quad control",
           .flags = {DOWNSHIFT_FLAG(ShaderQuadControlFeaturesKHR, shaderQuadControl)},

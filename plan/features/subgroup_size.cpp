@@ -99,6 +99,9 @@ std::vector<Dependent> size_dependents(uint32_t size, const passes::Target& targ
   if (size < quad || size > sure_size(spv::ExecutionModel::GLCompute, target)) {
     append(dependents, tied_to_hardware_quads());
   }
+  if (size > sure_size(spv::ExecutionModel::GLCompute, target)) {
+    dependents.push_back(tile_shading());
+  }
   if (size < quad) {
     append(dependents, tied_to_four_lanes());
   }
@@ -106,11 +109,20 @@ std::vector<Dependent> size_dependents(uint32_t size, const passes::Target& targ
 }
 
 std::vector<Dependent> all_size_dependents() {
-  return size_dependents(1, {});
+  std::vector<Dependent> dependents = size_dependents(1, {});
+  dependents.push_back(tile_shading());
+  return dependents;
 }
 
 void present_subgroup_size(uint32_t size, DeviceDescription& presented) {
   presented.set(facts::subgroup_size, size);
+  // Programs lay a whole subgroup along any one axis, and coarsening can give any shape.
+  if (presented.get(facts::max_workgroup_invocations) >=
+      passes::Target().max_workgroup_invocations) {
+    for (const Fact& length : facts::max_workgroup_size) {
+      presented.set(length, std::max(presented.get(length), size));
+    }
+  }
   if (presented.get(facts::min_subgroup_size) == 0) {
     return;
   }

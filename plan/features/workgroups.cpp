@@ -1,4 +1,4 @@
-#include "plan/features/feature_table.h"
+#include "plan/features/dependents.h"
 
 namespace downshift::plan {
 namespace {
@@ -20,7 +20,11 @@ std::vector<FeatureRow> workgroup_rows() {
                   {facts::max_workgroup_size[2], large.max_workgroup_size[2], least_depth}},
        .dependents = {{.name = "quad derivative groups in compute shaders",
                        .flags = {{facts::quad_derivatives}},
-                       .reason = "they need the driver to know the workgroup's shape"}}},
+                       .reason = "they need the driver to know the workgroup's shape"},
+                      {.name = "cooperative matrices with workgroup scope",
+                       .extensions = {VK_NV_COOPERATIVE_MATRIX_2_EXTENSION_NAME},
+                       .reason = "the driver spreads them over its own workgroup"},
+                      tile_shading()}},
   };
 }
 

@@ -1,27 +1,21 @@
 #include "passes/resize/coarsen/coarsen.h"
 
+#include <numeric>
+
 #include "passes/ir/builder/built_ins.h"
 #include "passes/ir/error.h"
-#include "passes/resize/coarsen/flatten.h"
-#include "passes/resize/coarsen/outline.h"
-#include "passes/resize/coarsen/reuse.h"
+#include "passes/ir/transform/dead_code.h"
+#include "passes/resize/coarsen/blocks.h"
+#include "passes/resize/coarsen/clone_slots.h"
+#include "passes/resize/coarsen/prepare.h"
 #include "passes/resize/coarsen/schedule.h"
-#include "passes/resize/coarsen/variables.h"
+#include "passes/resize/coarsen/speculate.h"
+#include "passes/resize/coarsen/sync_points.h"
 
 namespace downshift::passes::resize {
 namespace {
 
 using spv::BuiltIn;
-
-// Unrolled code runs about twice as fast, but drivers compile it once for each slot, and take more
-// than linear time over it.
-SlotCode code_for(Function& entry, const Shape& shape) {
-  constexpr uint64_t most_instructions = 3000;
-  const uint32_t slots = shape.slots();
-  return slots <= 2 || (slots <= 4 && inlined_size(entry) * slots <= most_instructions)
-             ? SlotCode::unrolled
-             : SlotCode::looped;
-}
 
 // Derivatives work on four real lanes, which must then hold the right four logical ones.
 void check_derivatives(ir::EntryPoint& entry_point, const Shape& shape) {
@@ -33,34 +27,45 @@ void check_derivatives(ir::EntryPoint& entry_point, const Shape& shape) {
   }
 }
 
+// Component by component, so that those which are the same in all slots are seen to be.
+Value local_id_along(uint32_t axis, Builder& b, const Slots& slots) {
+  const ir::WorkgroupSize& extent = slots.shape().workgroup;
+  if (extent.at(axis) == 1) {
+    return b.u32(0);
+  }
+  const uint32_t stride = std::reduce(extent.begin(), extent.begin() + axis, 1U, std::multiplies());
+  const Value position = quotient(slots.local_index(b), stride);
+  const bool is_outermost = stride * extent.at(axis) == slots.shape().invocations();
+  return is_outermost ? position : remainder(position, extent.at(axis));
+}
+
 // Only the workgroup's id is real here, so the order does not matter.
 void replace_built_ins(Module& module, const Slots& slots) {
   const Shape& shape = slots.shape();
-  const uint32_t size = shape.subgroup_size();
-  const auto index = [&](Builder& b) { return slots.index_of(slots.current(b)); };
-  const auto extent = [&](Builder& b) {
+  const uint32_t size = shape.subgroup_size;
+  replace_built_in(module, BuiltIn::LocalInvocationIndex,
+                   [&](Builder& b) { return slots.local_index(b); });
+  replace_built_in(module, BuiltIn::LocalInvocationId, [&](Builder& b) {
     return b.construct(b.uint().vector(3),
-                       [&](uint32_t axis) { return b.u32(shape.workgroup.at(axis)); });
-  };
-  const auto local_id = [&](Builder& b) {
-    if (shape.workgroup[0] == shape.invocations()) {
-      return b.construct(b.uint().vector(3), {index(b), b.u32(0), b.u32(0)});
-    }
-    return delinearize(index(b), extent(b));
-  };
-
-  replace_built_in(module, BuiltIn::LocalInvocationIndex, index);
-  replace_built_in(module, BuiltIn::LocalInvocationId, local_id);
+                       [&](uint32_t axis) { return local_id_along(axis, b, slots); });
+  });
   replace_built_in(module, BuiltIn::GlobalInvocationId, [&](Builder& b) {
-    const Value origin = load_built_in(b, BuiltIn::WorkgroupId, b.uint().vector(3)) * extent(b);
-    return origin + local_id(b);
+    const Value workgroup = load_built_in(b, BuiltIn::WorkgroupId, b.uint().vector(3));
+    return b.construct(workgroup.type(), [&](uint32_t axis) {
+      const Value origin = workgroup[axis] * shape.workgroup.at(axis);
+      return origin + local_id_along(axis, b, slots);
+    });
   });
   replace_built_in(module, BuiltIn::SubgroupSize, [&](Builder& b) { return b.u32(size); });
   replace_built_in(module, BuiltIn::SubgroupLocalInvocationId,
-                   [&](Builder& b) { return slots.lane_of(slots.current(b)); });
-  replace_built_in(module, BuiltIn::SubgroupId, [&](Builder& b) { return index(b) / size; });
+                   [&](Builder& b) { return slots.lane(b); });
   replace_built_in(module, BuiltIn::NumSubgroups,
                    [&](Builder& b) { return b.u32((shape.invocations() + size - 1) / size); });
+  // In a single round, the real subgroup's id is the logical one's, and is known to be uniform.
+  if (shape.rounds > 1 || shape.real_lanes == 1) {
+    replace_built_in(module, BuiltIn::SubgroupId,
+                     [&](Builder& b) { return quotient(slots.local_index(b), size); });
+  }
 }
 
 }  // namespace
@@ -70,22 +75,24 @@ ir::Change coarsen(Module& module, const Shape& shape) {
   Function& entry = module.function(entry_point.function);
   check_derivatives(entry_point, shape);
   if (shape.is_widened()) {
-    simplify_for_widening(module, shape.subgroup_size());
+    simplify_for_widening(module, shape);
   }
-
-  std::vector<Instruction*> privates = private_variables(module);
-  const Slots slots(module, shape, code_for(entry, shape));
+  const Slots slots(module, shape);
   replace_built_ins(module, slots);
+  prepare_for_slots(entry, slots);
 
-  flatten(entry,
-          [&](const Instruction& instruction) { return is_meeting(module, instruction, shape); });
-  Pieces pieces = cut_into_pieces(entry, slots);
-  const std::vector<Instruction*> large = distribute(outline(entry, pieces, slots), pieces, slots);
-  privates.insert(privates.end(), large.begin(), large.end());
-  replicate(module, privates, slots);
-  schedule(entry, pieces, slots);
-  reuse_variables(entry, pieces);
+  Sharing sharing;
+  sharing.analyze(entry, slots);
+  schedule(entry, sharing, slots);
+  promote_to_values(entry);
+  speculate(entry, sharing, slots);
+  normalize_blocks(entry, shape);
+  sharing.analyze(entry, slots);
+  clone_for_slots(entry, sharing, slots);
 
+  remove_dead_code(entry);
+  join_straight_blocks(entry);
+  slots.remove_unused_variables();
   set_workgroup_size(module, entry_point, {shape.real_invocations(), 1, 1});
   return ir::Change::changed;
 }

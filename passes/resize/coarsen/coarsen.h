@@ -8,12 +8,11 @@ namespace downshift::passes::resize {
 // Makes each real invocation of a compute shader carry several logical ones, as `shape` says. The
 // module must have one entry point, and its specialization constants must be frozen.
 //
-// The shader is cut into pieces at its barriers and subgroup operations, and a new entry point
-// runs each piece for all slots before the next:
-//
-//   a = load(i);                 for each slot:  a[slot] = load(i);  sum += a[slot]
-//   b = subgroupAdd(a);     =>   total = subgroupAdd(sum)
-//   store(i, a + b);             for each slot:  store(i, a[slot] + total)
+// 1. prepare.h inlines the shader and puts it in SSA form.
+// 2. sharing.h finds what is uniform, and so needs one copy for all slots.
+// 3. schedule.h takes barriers and subgroup operations out of divergent control flow, and
+//    speculate.h turns the short branches that this leaves into selects.
+// 4. clone_slots.h copies the rest for each slot, or loops over them where rolling.h says so.
 ir::Change coarsen(ir::Module& module, const Shape& shape);
 
 }  // namespace downshift::passes::resize

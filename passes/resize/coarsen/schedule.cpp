@@ -1,161 +1,210 @@
 #include "passes/resize/coarsen/schedule.h"
 
 #include <algorithm>
+#include <list>
+#include <ranges>
 
+#include "passes/ir/constants.h"
 #include "passes/ir/error.h"
-#include "passes/resize/coarsen/outline.h"
-#include "passes/subgroup/operations.h"
+#include "passes/resize/coarsen/blocks.h"
+#include "passes/resize/coarsen/live_values.h"
+#include "passes/resize/coarsen/sync_points.h"
 
 namespace downshift::passes::resize {
 namespace {
 
-// SPIR-V's own limit. It also bounds our recursion.
-constexpr uint32_t deepest_nesting = 1023;
+// For each sync point that not all invocations reach: whether this one is there.
+using ActiveTests = std::unordered_map<const Instruction*, Id>;
 
-// A piece knows its slot as a parameter, which drivers fold at once when they inline it. Only the
-// functions that it calls need the variable.
-void pass_slot(Function& piece, const Slots& slots) {
-  bool has_calls = false;
-  for_each_instruction(piece, [&](Instruction& instruction) {
-    has_calls |= instruction.is(Op::OpFunctionCall);
-    if (slots.reads_current(instruction)) {
-      Builder b = Builder::before(instruction);
-      instruction.become(Op::OpCopyObject, {slot_parameter(b)});
-    }
-  });
-  if (has_calls) {
-    Builder b = Builder::at_start(piece.entry_block());
-    slots.set_current(slot_parameter(b));
-  }
-}
-
-class Scheduler {
+// Schedules one range, in two steps because the second makes the layout stale.
+class RangeScheduler {
  public:
-  Scheduler(Function& entry, const Pieces& pieces, const Slots& slots)
-      : pieces_(pieces.list),
-        slots_(slots),
-        b_(Builder::at_end(entry.module().add_block(entry))),
-        places_(slots.add_per_slot(b_.uint())) {}
-
-  void run() {
-    slots_.find_first_index(b_);
-    if (!pieces_.front().is_certain) {
-      slots_.for_each(b_, [&](Value slot) {
-        const Value is_filled = slots_.index_of(slot) < slots_.shape().invocations();
-        places_.store(slot, select(is_filled, constant(Place::start), constant(Place::finished)));
-      });
+  RangeScheduler(const Layout& layout, BlockRange range, Sharing& sharing, const Slots& slots)
+      : module_(layout[0].function().module()),
+        layout_(layout),
+        regions_(layout, range),
+        exit_(module_.add_block(layout[0].function(), layout[range.begin].next())) {
+    Builder b = Builder::at_end(exit_);
+    counter_ = b.local_variable(b.uint()).id();
+    if (range.end == layout.size()) {
+      b.emit(Op::OpReturn, {});
+    } else {
+      b.emit(Op::OpBranch, {layout[range.end].id()});
     }
-    emit_range(0, pieces_.size(), 0);
-    b_.emit(Op::OpReturn, {});
+    for (size_t position = range.begin + 1; position < range.end; ++position) {
+      sharing.forget(layout[position]);
+    }
+    dead_ = demote_live_values(layout, regions_, exit_, sharing, slots);
+    for (size_t index = 0; index < regions_.size(); ++index) {
+      update_counter(index);
+    }
+  }
+
+  void emit(ActiveTests& tests) {
+    Block& start = layout_[regions_[0].blocks.begin];
+    Builder b = Builder::at_end(start);
+    reopen(b, start);
+    emit_regions(b, {1, regions_.size()}, 0, tests);
+    b.emit(Op::OpBranch, {exit_.id()});
   }
 
  private:
-  Value constant(Place place) { return b_.u32(static_cast<uint32_t>(place)); }
-
-  // Pieces with no exchange or loop between them share one pass over the slots.
-  void emit_range(size_t begin, size_t end, uint32_t depth) {
-    if (depth > deepest_nesting) {
-      throw ir::Error("its loops are nested more than " + std::to_string(deepest_nesting) +
-                      " deep");
-    }
-    size_t waiting = begin;
-    for (size_t index = begin; index < end;) {
-      const Piece& piece = pieces_[index];
-      if (piece.loop_end && (index > begin || depth == 0)) {
-        emit_pass(waiting, index);
-        emit_loop(index, depth + 1);
-        waiting = index = *piece.loop_end;
-        continue;
-      }
-      if (piece.exchange) {
-        emit_pass(waiting, index);
-        emit_exchange(piece);
-        waiting = index;
-      }
-      ++index;
-    }
-    emit_pass(waiting, end);
+  Value counter_of(Builder& b, size_t region) const {
+    return b.u32(static_cast<uint32_t>(regions_.counter_of(region)));
+  }
+  Value is_at(Builder& b, size_t region) const {
+    return load(b.value(counter_)) == counter_of(b, region);
   }
 
-  void emit_loop(size_t header, uint32_t depth) {
-    b_.while_loop(
-        {}, [&](ir::Values) { return is_anyone_at(pieces_[header].place); },
+  Value next_counter(Builder& b, const Instruction& branch) const {
+    const auto target = [&](size_t operand) {
+      return counter_of(b, regions_.index_of(module_.block(branch.id(operand))));
+    };
+    if (!branch.is(Op::OpBranchConditional, Op::OpSwitch)) {
+      return branch.is(Op::OpBranch) ? target(0) : counter_of(b, regions_.size());
+    }
+    const Value selector = b.value(branch.id(0));
+    Value next = target(1);
+    if (branch.is(Op::OpBranchConditional)) {
+      return select(selector, next, target(2));
+    }
+    const size_t words = selector.type().width() == 64 ? 2 : 1;
+    for (size_t i = 2; i < branch.operands.size(); i += words + 1) {
+      const uint64_t high = words == 2 ? branch.literal(i + 1) : 0;
+      const Value matches = selector == b.constant(selector.type(), high << 32 | branch.literal(i));
+      next = select(matches, target(i + words), next);
+    }
+    return next;
+  }
+
+  void update_counter(size_t index) {
+    const Region& region = regions_[index];
+    const bool shares_counter =
+        region.is_sync_point || (index + 1 < regions_.size() && regions_[index + 1].is_sync_point);
+    if (!shares_counter && !region.is_bypassed) {
+      const Block& last = layout_[region.blocks.end - 1];
+      Builder b = Builder::before(end_of(last));
+      store(b.value(counter_), next_counter(b, last.terminator()));
+    }
+  }
+
+  // Goes on at the end of a region, in place of its branch.
+  void reopen(Builder& b, Block& last) const {
+    if (!last.terminator().is(Op::OpBranch, Op::OpBranchConditional, Op::OpSwitch, Op::OpReturn,
+                              Op::OpUnreachable)) {
+      b.move_to(module_.add_block(b.function(), last.next()));  // The invocation really ends.
+      return;
+    }
+    if (last.merge()) {
+      module_.remove(*last.merge());
+    }
+    module_.remove(last.terminator());
+    b.move_to(last);
+  }
+
+  void splice(Builder& b, BlockRange blocks) const {
+    b.emit(Op::OpBranch, {layout_[blocks.begin].id()});
+    Block* previous = &b.block();
+    for (size_t position = blocks.begin; position < blocks.end; ++position) {
+      Block& block = layout_[position];
+      b.function().blocks.remove(block);
+      previous = &b.function().blocks.insert_before(previous->next(), block);
+    }
+    reopen(b, *previous);
+  }
+
+  static void store_undefined(Builder& b, const std::vector<Id>& variables) {
+    for (const Id variable : variables) {
+      const Value pointer = b.value(variable);
+      store(pointer, b.value(undefined(pointer.type().pointee())));
+    }
+  }
+
+  void emit_region(Builder& b, size_t index, ActiveTests& tests) const {
+    const Region& region = regions_[index];
+    Block& first = layout_[region.blocks.begin];
+    store_undefined(b, dead_[index].before_region);
+    if (region.is_bypassed) {
+      module_.remove(first);
+      return;
+    }
+    if (first.is_loop_header()) {  // A loop that stays starts at its preheader.
+      module_.remove(*first.merge());
+    }
+    if (region.is_sync_point && !region.is_certain) {
+      tests[first.terminator().previous()] = is_at(b, index).id();
+    }
+    const auto has_code = [&](size_t position) {
+      return !layout_[position].first()->is(Op::OpBranch);
+    };
+    if (region.is_certain || region.is_sync_point ||
+        std::ranges::none_of(std::views::iota(region.blocks.begin, region.blocks.end), has_code)) {
+      splice(b, region.blocks);
+    } else {
+      b.if_then(is_at(b, index), [&] { splice(b, region.blocks); });
+    }
+  }
+
+  // Without a sync point, each invocation can go round a loop by itself.
+  void emit_loop(Builder& b, size_t header, uint32_t depth, ActiveTests& tests) const {
+    if (depth >= ir::max_nesting) {
+      throw ir::Error("its loops are nested more than " + std::to_string(ir::max_nesting) +
+                      " deep");
+    }
+    store_undefined(b, dead_[header].before_loop);
+    const bool is_joint = layout_.holds_sync_point(regions_[header].blocks.begin);
+    b.while_loop(
+        {}, [&](ir::Values) { return is_joint ? in_any_slot(is_at(b, header)) : is_at(b, header); },
         [&](ir::Values) {
-          emit_range(header, *pieces_[header].loop_end, depth);
+          emit_region(b, header, tests);
+          emit_regions(b, {header + 1, *regions_[header].loop_end}, depth + 1, tests);
           return std::vector<Value>();
         });
   }
 
-  void emit_exchange(const Piece& piece) {
-    const Exchange& exchange = *piece.exchange;
-    if (exchange.only_if_reached && !piece.is_certain) {
-      b_.if_then(is_anyone_at(piece.place), [&] { exchange.once(b_); });
-    } else if (exchange.once) {
-      exchange.once(b_);
-    }
-  }
-
-  Value is_anyone_at(Place place) {
-    const Shape& shape = slots_.shape();
-    Value found = places_.load(b_.u32(0)) == constant(place);
-    for (uint32_t slot = 1; slot < shape.slots(); ++slot) {
-      found = found || places_.load(b_.u32(slot)) == constant(place);
-    }
-    if (shape.real_lanes == 1 || (!shape.is_widened() && !shape.has_empty_slots())) {
-      return found;
-    }
-    return subgroup::emit_in_subgroup(b_, Op::OpGroupNonUniformAny, b_.boolean(), {found});
-  }
-
-  void emit_pass(size_t begin, size_t end) {
-    if (begin >= end) {
-      return;
-    }
-    slots_.for_each(b_, [&](Value slot) {
-      for (size_t index = begin; index < end; ++index) {
-        const Piece& piece = pieces_[index];
-        if (piece.exchange && piece.exchange->for_slot) {
-          piece.exchange->for_slot(slot);
-        }
-        const auto run_piece = [&] {
-          const Value next = b_.emit(Op::OpFunctionCall, b_.uint(), {piece.function->id(), slot});
-          if (must_note_place_after(index)) {
-            places_.store(slot, next);
-          }
-        };
-        if (piece.is_certain) {
-          run_piece();
-        } else {
-          b_.if_then(places_.load(slot) == constant(piece.place), run_piece);
-        }
+  void emit_regions(Builder& b, BlockRange indices, uint32_t depth, ActiveTests& tests) const {
+    for (size_t index = indices.begin; index < indices.end;
+         index = regions_[index].loop_end.value_or(index + 1)) {
+      if (regions_[index].loop_end) {
+        emit_loop(b, index, depth, tests);
+      } else {
+        emit_region(b, index, tests);
       }
-    });
-  }
-
-  bool must_note_place_after(size_t index) const {
-    const Piece& piece = pieces_[index];
-    if (index + 1 == pieces_.size() && !piece.is_in_loop) {
-      return false;
     }
-    const auto needs_no_note = [&](size_t next) {
-      return piece.is_certain ? pieces_[next].is_certain : pieces_[next].place == piece.place;
-    };
-    return piece.can_finish || !std::ranges::all_of(piece.successors, needs_no_note);
   }
 
-  const std::vector<Piece>& pieces_;
-  const Slots& slots_;
-  Builder b_;
-  PrivateArray places_;
+  Module& module_;
+  const Layout& layout_;
+  Regions regions_;
+  Block& exit_;
+  Id counter_;
+  std::vector<DeadVariables> dead_;
 };
 
 }  // namespace
 
-void schedule(Function& entry, const Pieces& pieces, const Slots& slots) {
-  for (const Piece& piece : pieces.list) {
-    pass_slot(*piece.function, slots);
+void schedule(Function& entry, Sharing& sharing, const Slots& slots) {
+  const Shape& shape = slots.shape();
+  const std::vector<Instruction*> sync_points = sync_points_in(entry, shape);
+  const Layout layout(entry, [&](const Instruction& one) { return is_sync_point(one, shape); });
+  std::list<RangeScheduler> schedulers;
+  for (BlockRange range : layout.divergent_ranges(
+           [&](const Instruction& branch) { return sharing.is_divergent(branch); })) {
+    if (!layout.is_self_contained(range.begin) ||
+        layout.construct_at(range.begin).end != range.end) {
+      range.begin -= layout[range.begin].is_loop_header() ? 1 : 0;  // From its preheader.
+      schedulers.emplace_back(layout, range, sharing, slots);
+    }
   }
-  Scheduler(entry, pieces, slots).run();
+  ActiveTests tests;
+  for (RangeScheduler& scheduler : schedulers) {
+    scheduler.emit(tests);
+  }
+
+  for (Instruction* sync_point : sync_points) {
+    const auto test = tests.find(sync_point);
+    predicate(*sync_point, test == tests.end() ? std::nullopt : std::optional(test->second), slots);
+  }
 }
 
 }  // namespace downshift::passes::resize

@@ -1,18 +1,22 @@
 #pragma once
 
-#include "passes/resize/coarsen/pieces.h"
+#include "passes/resize/coarsen/sharing.h"
 
 namespace downshift::passes::resize {
 
-// Gives the entry point its new body, which runs the pieces in order:
+// Takes every sync point out of divergent control flow, and predicates it. A divergent range that
+// holds one is cut into regions, and a program counter says which of them an invocation runs:
 //
-//   for each slot:  if (place[slot] == 0) place[slot] = piece0(slot)
-//   while (any slot of any lane is at 1):
-//     for each slot:  if (place[slot] == 1) piece1(slot)
-//     exchange
-//     for each slot:  if (place[slot] == 1) place[slot] = piece2(slot)
+//   while (x < n) {                pc = 1;
+//     x += subgroupAdd(x);   =>    while (pc == 1 in any slot) {
+//   }                                if (pc == 1) pc = x < n ? 2 : 5;
+//                                    sum = subgroupAdd(pc == 2 ? x : 0);
+//                                    if (pc == 2) { x += sum; pc = 1; }
+//                                  }
 //
-// All its branches but those around a piece go the same way in every lane of a real subgroup.
-void schedule(Function& entry, const Pieces& pieces, const Slots& slots);
+// So is one that ends in a jump, such as an early return. What is left of divergence is constructs
+// that are self-contained. Loops must be normalized, and each sync point alone in its block.
+// The new variables are still to be promoted.
+void schedule(Function& entry, Sharing& sharing, const Slots& slots);
 
 }  // namespace downshift::passes::resize

@@ -12,27 +12,28 @@ namespace downshift::passes::resize {
 //
 //                          round 0         round 1
 //   slot                   0     1         2     3
-//   subgroup 0, lane 0     0     1         8     9       <- LocalInvocationIndex
-//   subgroup 0, lane 1     2     3         10    11
-//   subgroup 1, lane 0     4     5         12    13
-//   subgroup 1, lane 1     6     7         14    15
+//   subgroup 0, lane 0     0     2         8     10      <- LocalInvocationIndex
+//   subgroup 0, lane 1     1     3         9     11
+//   subgroup 1, lane 0     4     6         12    14
+//   subgroup 1, lane 1     5     7         13    15
 //
-// Neighbouring lanes share an invocation, so that a reduction or scan is mostly local arithmetic
-// and takes just one real subgroup operation.
+// Neighbouring logical lanes are neighbouring real lanes, so memory accesses coalesce as the
+// shader's author meant them to, and an operation among a few neighbours is the driver's own.
 struct Shape {
   ir::WorkgroupSize workgroup;
-  uint32_t real_lanes;  // 1 if real subgroups are not used at all.
-  uint32_t lanes_per_invocation;
+  uint32_t subgroup_size;  // The logical one.
+  uint32_t real_lanes;     // 1 if real subgroups are not used at all.
+  // A power of two. It is below subgroup_size / real_lanes if the workgroup does not need more.
+  uint32_t slots_per_round;
   uint32_t real_subgroups;
   uint32_t rounds;  // The logical subgroups that each real one carries.
 
   uint32_t invocations() const { return workgroup[0] * workgroup[1] * workgroup[2]; }
-  uint32_t subgroup_size() const { return real_lanes * lanes_per_invocation; }
   uint32_t real_invocations() const { return real_subgroups * real_lanes; }
-  uint32_t slots() const { return rounds * lanes_per_invocation; }
+  uint32_t slots() const { return rounds * slots_per_round; }
   bool has_empty_slots() const { return real_invocations() * slots() > invocations(); }
   // Otherwise a slot's real subgroup is its logical one, and subgroup operations can stay.
-  bool is_widened() const { return lanes_per_invocation > 1; }
+  bool is_widened() const { return subgroup_size > real_lanes; }
 };
 
 struct Demand {
@@ -44,6 +45,6 @@ struct Demand {
 uint32_t real_invocation_limit(const Target& target, SizeRange real);
 
 // Throws ir::Error for a workgroup beyond what is presented.
-Shape shape_for(const Demand& demand, const Target& target, SizeRange real);
+Shape shape_for(const Demand& demand, const Options& options, SizeRange real);
 
 }  // namespace downshift::passes::resize

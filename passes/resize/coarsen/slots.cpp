@@ -1,5 +1,8 @@
 #include "passes/resize/coarsen/slots.h"
 
+#include <algorithm>
+#include <bit>
+
 #include "passes/ir/builder/built_ins.h"
 #include "passes/ir/constants.h"
 #include "passes/ir/decorations.h"
@@ -7,150 +10,123 @@
 namespace downshift::passes::resize {
 namespace {
 
-constexpr auto private_storage = spv::StorageClass::Private;
-
-// From SPIR-V 1.4 on, a type with offsets or strides may not be in private memory.
-Type without_layout(Type type) {
-  Module& module = type.module();
-  if (module.header.version < ir::Version::v1_4 || !type.is(Op::OpTypeStruct, Op::OpTypeArray)) {
-    return type;
-  }
-  const ir::Decorations decorations(module, type.id());
-  bool has_layout = decorations.has(spv::Decoration::ArrayStride) ||
-                    decorations.member(0).has(spv::Decoration::Offset);
-  std::vector<ir::Operand> operands(type.definition().operands.begin(),
-                                    type.definition().operands.end());
-  for (uint32_t i = 0; i < (type.is(Op::OpTypeStruct) ? operands.size() : 1); ++i) {
-    const Type plain = without_layout(type.element(i));
-    has_layout |= plain != type.element(i);
-    operands[i] = plain;
-  }
-  return has_layout ? Type(module, module.intern(type.definition().opcode, Id::none, operands))
-                    : type;
-}
-
-// A module that may only load and store a narrow number cannot have a variable of its type.
-bool is_storage_only(Type type) {
-  using enum spv::Capability;
-  if ((!type.is_integer() && !type.is_float()) || type.width() >= 32) {
-    return false;
-  }
-  const spv::Capability integer = type.width() == 8 ? Int8 : Int16;
-  return !type.module().header.declares(type.is_float() ? Float16 : integer);
+Id add_query_variable(Module& module, std::string_view name) {
+  constexpr auto storage = spv::StorageClass::Private;
+  const Id variable =
+      module.add_global(Op::OpVariable, Type::uint(module).pointer(storage).id(), {storage});
+  set_name(module, variable, name);
+  return variable;
 }
 
 }  // namespace
 
-Type innermost(Type type) {
-  return type.is(Op::OpTypeArray) ? innermost(type.element()) : type;
-}
-
-Type private_form(Type type) {
-  if (!is_storage_only(type)) {
-    return without_layout(type);
-  }
-  Module& module = type.module();
-  if (type.is_float()) {
-    return type.with_scalar(Type::floating(module));
-  }
-  return type.with_scalar(type.is_signed() ? Type::sint(module) : Type::uint(module));
-}
-
-Value copy_as(Value value, Type type) {
-  if (value.type() == type) {
-    return value;
-  }
-  return type.is(Op::OpTypeStruct, Op::OpTypeArray)
-             ? value.builder().emit(Op::OpCopyLogical, type, {value})
-             : convert(value, type);
-}
-
-Value PrivateArray::load(Value index) const {
-  return copy_as(ir::load(pointer(index)), element_);
-}
-
-void PrivateArray::store(Value index, Value value) const {
-  const Value target = pointer(index);
-  ir::store(target, copy_as(value, target.type().pointee()));
-}
-
-Slots::Slots(Module& module, const Shape& shape, SlotCode code)
+Slots::Slots(Module& module, const Shape& shape)
     : module_(module),
       shape_(shape),
-      code_(code),
-      current_(add_private(Type::uint(module))),
-      first_index_(add_private(Type::uint(module))) {
-  set_name(module, current_, "downshift.slot");
-  set_name(module, first_index_, "downshift.first_index");
-}
+      number_(add_query_variable(module, "downshift.slot")),
+      index_(add_query_variable(module, "downshift.local_index")) {}
 
-bool Slots::reads_current(const Instruction& instruction) const {
-  return instruction.is(Op::OpLoad) && instruction.id(0) == current_;
-}
-
-Value Slots::index_of(Value slot) const {
-  const Value first = load(slot.builder().value(first_index_));
-  if (shape_.rounds == 1) {
-    return first + slot;
-  }
-  const uint32_t lanes = shape_.lanes_per_invocation;
-  const Value in_round = first + (slot & (lanes - 1));
-  return in_round + (slot / lanes) * (shape_.real_subgroups * shape_.subgroup_size());
-}
-
-void Slots::find_first_index(Builder& b) const {
+Value Slots::first_index(Builder& b) const {
   const auto real = [&](spv::BuiltIn built_in) { return load_built_in(b, built_in, b.uint()); };
-  const auto position = [&] {
-    if (shape_.real_lanes == 1) {
-      return real(spv::BuiltIn::LocalInvocationIndex);
-    }
-    // Nothing promises that lanes follow LocalInvocationIndex.
-    const Value lanes_before = real(spv::BuiltIn::SubgroupId) * shape_.real_lanes;
-    return lanes_before + real(spv::BuiltIn::SubgroupLocalInvocationId);
+  if (shape_.real_lanes == 1) {
+    return real(spv::BuiltIn::LocalInvocationIndex) * shape_.subgroup_size;
+  }
+  // Nothing promises that lanes follow LocalInvocationIndex.
+  const Value lanes_before = real(spv::BuiltIn::SubgroupId) * shape_.subgroup_size;
+  return lanes_before + real(spv::BuiltIn::SubgroupLocalInvocationId);
+}
+
+uint32_t Slots::offset_of(uint32_t slot) const {
+  const uint32_t round = slot / shape_.slots_per_round;
+  return slot % shape_.slots_per_round * shape_.real_lanes +
+         round * shape_.real_subgroups * shape_.subgroup_size;
+}
+
+Value Slots::index_of(Value slot, Value first_index) const {
+  const uint32_t per_round = shape_.slots_per_round;
+  const uint32_t round_length = shape_.real_subgroups * shape_.subgroup_size;
+  if (const std::optional<uint64_t> known = slot.known()) {
+    const uint32_t offset = offset_of(static_cast<uint32_t>(*known));
+    return offset == 0 ? first_index : first_index + offset;
+  }
+  if (shape_.rounds == 1) {
+    return first_index + slot * shape_.real_lanes;
+  }
+  const Value in_round = first_index + remainder(slot, per_round) * shape_.real_lanes;
+  return in_round + quotient(slot, per_round) * round_length;
+}
+
+Value Slots::answer(const Instruction& query, Value slot, Value first_index) const {
+  return query.id(0) == number_ ? slot : index_of(slot, first_index);
+}
+
+bool Slots::rules_out(const Instruction& condition, uint32_t slot) const {
+  const std::optional<uint64_t> bound = condition.is(Op::OpIEqual, Op::OpULessThan)
+                                            ? known_integer(module_, condition.id(1))
+                                            : std::nullopt;
+  if (!bound) {
+    return false;
+  }
+  const uint32_t size = shape_.subgroup_size;
+  const Instruction* index = &module_.definition(condition.id(0));
+  const bool is_lane =
+      index->is(Op::OpBitwiseAnd) && known_integer(module_, index->id(1)) == size - 1;
+  index = is_lane ? &module_.definition(index->id(0)) : index;
+  if (!index->is(Op::OpLoad) || index->id(0) != index_) {
+    return false;
+  }
+  const uint32_t first_lane = offset_of(slot) % size;
+  const uint32_t least = is_lane ? first_lane : offset_of(slot);
+  if (condition.is(Op::OpULessThan)) {
+    return *bound <= least;
+  }
+  return *bound < least || *bound % size - first_lane >= shape_.real_lanes;
+}
+
+bool Slots::are_queried_outside(const Function& entry) const {
+  const auto is_outside = [&](const Instruction* user) {
+    return &user->block()->function() != &entry;
   };
-  store(b.value(first_index_), position() * shape_.lanes_per_invocation);
+  return std::ranges::any_of(module_.users(number_), is_outside) ||
+         std::ranges::any_of(module_.users(index_), is_outside);
 }
 
-Id Slots::add_private(Type type, std::optional<Id> initial) const {
-  const Id variable =
-      module_.add_global(Op::OpVariable, type.pointer(private_storage).id(), {private_storage});
-  if (initial) {
-    module_.definition(variable).add_operands({*initial});
-  }
-  if (module_.header.version >= ir::Version::v1_4) {
-    module_.entry_points.front().interface.push_back(variable);
-  }
-  return variable;
+void Slots::publish(Value slot, Value first_index) const {
+  Builder& b = slot.builder();
+  const Value index = index_of(slot, first_index);
+  store(b.global_variable(number_), slot);
+  store(b.global_variable(index_), index);
 }
 
-PrivateArray Slots::add_array(Type element, uint32_t length, std::optional<Id> initial) const {
-  const Type array = private_form(element).array(length);
-  if (initial) {
-    initial = constant_composite(array, std::vector<ir::Operand>(length, *initial));
-  }
-  const Id variable = add_private(array, initial);
-
-  const Type held = innermost(element);
-  if (held.is_pointer() && held.storage_class() == spv::StorageClass::PhysicalStorageBuffer) {
-    ir::Decorations(module_, variable).add(spv::Decoration::AliasedPointer);
-  }
-  return {variable, element};
+std::vector<Instruction*> Slots::make_divergent(Builder& b) const {
+  const Value index = first_index(b);
+  return {&b.emit(Op::OpStore, {number_, index}), &b.emit(Op::OpStore, {index_, index})};
 }
 
-void Slots::repeat(Builder& b, uint32_t count, ir::FunctionRef<void(Value)> body) const {
-  if (code_ == SlotCode::unrolled || count == 1) {
-    for (uint32_t index = 0; index < count; ++index) {
-      body(b.u32(index));
+void Slots::remove_unused_variables() const {
+  for (const Id variable : {number_, index_}) {
+    if (module_.users(variable).empty()) {
+      module_.remove(module_.definition(variable));
     }
-    return;
   }
-  const Block* header = nullptr;
-  b.for_loop(b.u32(0), b.u32(count), {}, [&](Value index, ir::Values) {
-    header = module_.definition(index.id()).block();
-    body(index);
-    return std::vector<Value>();
-  });
-  header->merge()->set_operand(2, spv::LoopControlMask::DontUnroll);
+}
+
+Value quotient(Value dividend, uint32_t divisor) {
+  if (const std::optional<uint64_t> known = dividend.known()) {
+    return dividend.builder().u32(static_cast<uint32_t>(*known / divisor));
+  }
+  if (divisor == 1) {
+    return dividend;
+  }
+  return std::has_single_bit(divisor) ? dividend >> std::countr_zero(divisor) : dividend / divisor;
+}
+
+Value remainder(Value dividend, uint32_t divisor) {
+  const std::optional<uint64_t> known = dividend.known();
+  if (known || divisor == 1) {
+    return dividend.builder().u32(static_cast<uint32_t>(known.value_or(0) % divisor));
+  }
+  return std::has_single_bit(divisor) ? dividend & (divisor - 1) : dividend % divisor;
 }
 
 }  // namespace downshift::passes::resize

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <optional>
+#include <vector>
 
 #include "passes/ir/transform/rewrite.h"
 #include "passes/resize/coarsen/shape.h"
@@ -17,67 +17,53 @@ using ir::Type;
 using ir::Value;
 using spv::Op;
 
-// What an array, or an array of arrays, is made of. Any other type is its own.
-Type innermost(Type type);
+// One value for each slot. The same value may stand in several.
+using PerSlot = std::vector<Value>;
 
-// The type in which a variable can hold a value: without a layout, and as wide as it has to be.
-Type private_form(Type type);
-// Between a type and its private form.
-Value copy_as(Value value, Type type);
-
-// A private variable with one element for each slot, or for each of something else.
-class PrivateArray {
- public:
-  PrivateArray(Id variable, Type element) : variable_(variable), element_(element) {}
-
-  Value pointer(Value index) const { return access(index.builder().value(variable_), {index}); }
-  Value load(Value index) const;
-  void store(Value index, Value value) const;
-
- private:
-  Id variable_;
-  Type element_;  // As the shader knows it, which private memory may not be able to hold.
-};
-
-// Unrolled, the driver keeps each slot's state in registers but compiles the code once for each.
-enum class SlotCode { unrolled, looped };
-
-// What code for a coarsened entry point is made with.
+// Until it is cloned, the shader is still the code of one logical invocation. It asks which one by
+// loading one of two Private variables, and cloning answers each such query.
 class Slots {
  public:
-  Slots(Module& module, const Shape& shape, SlotCode code);
+  Slots(Module& module, const Shape& shape);
 
   const Shape& shape() const { return shape_; }
 
-  // The slot that the application's code is running for.
-  Value current(Builder& b) const { return load(b.value(current_)); }
-  void set_current(Value slot) const { store(slot.builder().value(current_), slot); }
-  bool reads_current(const Instruction& instruction) const;
+  Value number(Builder& b) const { return load(b.global_variable(number_)); }
+  Value local_index(Builder& b) const { return load(b.global_variable(index_)); }
+  Value lane(Builder& b) const { return local_index(b) & (shape_.subgroup_size - 1); }
 
-  // A slot's LocalInvocationIndex, which also tells its lane and subgroup.
-  Value index_of(Value slot) const;
-  Value lane_of(Value slot) const { return index_of(slot) & (shape_.subgroup_size() - 1); }
-  // Must run before those two. It reads the real built-ins, once they are no longer replaced.
-  void find_first_index(Builder& b) const;
-
-  Id add_private(Type type, std::optional<Id> initial = {}) const;
-  PrivateArray add_array(Type element, uint32_t length, std::optional<Id> initial = {}) const;
-  PrivateArray add_per_slot(Type element, std::optional<Id> initial = {}) const {
-    return add_array(element, shape_.slots(), initial);
+  bool owns(Id variable) const { return variable == number_ || variable == index_; }
+  bool is_query(const Instruction& instruction) const {
+    return instruction.is(Op::OpLoad) && owns(instruction.id(0));
   }
 
-  // Emits `body` for the indices 0 to `count` - 1.
-  void repeat(Builder& b, uint32_t count, ir::FunctionRef<void(Value index)> body) const;
-  void for_each(Builder& b, ir::FunctionRef<void(Value slot)> body) const {
-    repeat(b, shape_.slots(), body);
-  }
+  // The LocalInvocationIndex of slot 0. It reads the real built-ins, so the logical ones must have
+  // been replaced.
+  Value first_index(Builder& b) const;
+  Value answer(const Instruction& query, Value slot, Value first_index) const;
+
+  // Whether a condition is false in every lane of that slot, as `lane == 0` is in all but one.
+  bool rules_out(const Instruction& condition, uint32_t slot) const;
+
+  // Functions that are not inlined really load the variables, so their caller has to fill them.
+  bool are_queried_outside(const Function& entry) const;
+  void publish(Value slot, Value first_index) const;
+  // Stores something that differs between lanes in both, and returns the stores.
+  std::vector<Instruction*> make_divergent(Builder& b) const;
+  void remove_unused_variables() const;
 
  private:
+  uint32_t offset_of(uint32_t slot) const;  // From the index of slot 0.
+  Value index_of(Value slot, Value first_index) const;
+
   Module& module_;
   Shape shape_;
-  SlotCode code_;
-  Id current_;
-  Id first_index_;
+  Id number_;
+  Id index_;
 };
+
+// By shifts and masks where `divisor` is a power of two. SwiftShader really divides otherwise.
+Value quotient(Value dividend, uint32_t divisor);
+Value remainder(Value dividend, uint32_t divisor);
 
 }  // namespace downshift::passes::resize

@@ -1,256 +1,197 @@
 #include "passes/resize/coarsen/variables.h"
 
 #include <algorithm>
-#include <unordered_set>
 
-#include "passes/ir/analysis/cfg.h"
 #include "passes/ir/constants.h"
 #include "passes/ir/decorations.h"
-#include "passes/resize/coarsen/outline.h"
+#include "passes/resize/coarsen/storable.h"
 
 namespace downshift::passes::resize {
 namespace {
 
-constexpr auto private_storage = spv::StorageClass::Private;
+using spv::StorageClass;
 
 bool derives_pointer(const Instruction& instruction) {
   return instruction.is(Op::OpAccessChain, Op::OpInBoundsAccessChain, Op::OpCopyObject);
 }
 
-// What one piece does with one variable.
-struct Use {
-  size_t piece;
-  const Block* overwritten_in = nullptr;  // Where it is stored whole before anything else.
-  bool reads_old_value = false;
-  bool writes = false;
-  bool always_overwrites = false;
-};
-
-class Distributor {
- public:
-  Distributor(std::span<Instruction* const> variables, const Pieces& pieces, const Slots& slots)
-      : module_(pieces.list.front().function->module()),
-        variables_(variables),
-        pieces_(pieces.list),
-        slots_(slots),
-        returns_(pieces_.size()),
-        local_copies_(pieces_.size()) {
-    for (const Instruction* variable : variables) {
-      uses_[variable->result()];
+// The users of a variable, and of the pointers into it.
+std::vector<Instruction*> accesses_of(const Instruction& variable) {
+  std::vector<Instruction*> found = variable.module().users(variable.result());
+  for (size_t i = 0; i < found.size(); ++i) {
+    if (derives_pointer(*found[i])) {
+      const std::vector<Instruction*> more = variable.module().users(found[i]->result());
+      found.insert(found.end(), more.begin(), more.end());
     }
   }
+  std::erase_if(found, [](const Instruction* user) { return user->block() == nullptr; });
+  return found;
+}
 
-  std::vector<Instruction*> run() {
-    for (size_t piece = 0; piece < pieces_.size(); ++piece) {
-      survey(piece);
-    }
-    std::vector<Instruction*> large;
-    for (Instruction* variable : variables_) {
-      module_.remove(*variable);
-      std::vector<Use>& uses = uses_.at(variable->result());
-      if (!uses.empty() && !pieces_[uses.front().piece].is_in_loop) {
-        uses.front().reads_old_value = false;  // There is none yet.
-        uses.front().always_overwrites = true;
-      }
-      const Type type = Type(module_, variable->type).pointee();
-      const bool outlives_piece = std::ranges::any_of(uses, &Use::reads_old_value);
-      if (outlives_piece && !is_cheap_to_save(type, uses)) {
-        large.push_back(&module_.globals.push_back(
-            module_.make(Op::OpVariable, type.pointer(private_storage).id(), variable->result(),
-                         {private_storage})));
-      } else {
-        give_local_copies(*variable, uses);
-      }
-    }
-    for (size_t piece = 0; piece < pieces_.size(); ++piece) {
-      substitute(*pieces_[piece].function, local_copies_[piece]);
-    }
-    return large;
-  }
-
- private:
-  // A local copy is saved at every way out of its piece.
-  bool is_cheap_to_save(Type type, std::span<const Use> uses) const {
-    constexpr size_t most_exits = 8;
-    const auto has_few_exits = [&](const Use& use) {
-      return returns_[use.piece].size() <= most_exits;
-    };
-    return type.is_pointer() ||
-           ((type.is_scalar() || type.is_vector()) && std::ranges::all_of(uses, has_few_exits));
-  }
-
-  void survey(size_t piece) {
-    Function& function = *pieces_[piece].function;
-    const ir::Cfg cfg(function);
-    std::unordered_map<Id, Id> roots;  // Of pointers into the variables.
-    std::vector<Id> touched;
-    for_each_instruction(function, [&](Instruction& instruction) {
-      if (instruction.is(Op::OpReturnValue) && cfg.is_reachable(*instruction.block()) &&
-          known_integer(module_, instruction.id(0)) != static_cast<uint32_t>(Place::finished)) {
-        returns_[piece].push_back(&instruction);
-      }
-      for (ir::Operand operand : instruction.operands) {
-        const auto root = roots.find(operand.id());
-        const Id variable = root == roots.end() ? operand.id() : root->second;
-        const auto uses = operand.is_id() ? uses_.find(variable) : uses_.end();
-        if (uses == uses_.end()) {
-          continue;
-        }
-        if (uses->second.empty() || uses->second.back().piece != piece) {
-          uses->second.push_back({.piece = piece});
-          touched.push_back(variable);
-        }
-        if (derives_pointer(instruction)) {
-          roots[instruction.result()] = variable;
-        } else if (cfg.is_reachable(*instruction.block())) {
-          note(uses->second.back(), instruction, variable, cfg);
-        }
-      }
-    });
-
-    for (Id variable : touched) {
-      Use& use = uses_.at(variable).back();
-      use.always_overwrites = use.overwritten_in != nullptr &&
-                              std::ranges::all_of(returns_[piece], [&](const Instruction* exit) {
-                                return cfg.dominates(*use.overwritten_in, *exit->block());
-                              });
+void move_pointers_to(StorageClass storage, const Instruction& variable) {
+  for (Instruction* user : accesses_of(variable)) {
+    if (derives_pointer(*user)) {
+      user->type = Type(variable.module(), user->type).pointee().pointer(storage).id();
     }
   }
+}
 
-  static void note(Use& use, const Instruction& access, Id variable, const ir::Cfg& cfg) {
-    const Block& block = *access.block();
-    use.writes |= !access.is(Op::OpLoad);
-    if (use.overwritten_in != nullptr && cfg.dominates(*use.overwritten_in, block)) {
-      return;
-    }
-    if (access.is(Op::OpStore) && access.id(0) == variable) {
-      use.overwritten_in = &block;
-    } else {
-      use.reads_old_value = true;  // A partial store, too, keeps some of what was there.
-    }
-  }
-
-  void give_local_copies(const Instruction& variable, std::span<const Use> uses) {
-    const Type type = Type(module_, variable.type).pointee();
-    std::optional<size_t> last_reader;
-    for (const Use& use : uses) {
-      last_reader = use.reads_old_value ? use.piece : last_reader;
-    }
-    const std::optional<PrivateArray> kept =
-        last_reader ? std::optional(slots_.add_per_slot(type)) : std::nullopt;
-
-    for (const Use& use : uses) {
-      const Piece& piece = pieces_[use.piece];
-      Builder b = Builder::at_start(piece.function->entry_block());
-      const Value local = b.local_variable(type);
-      ir::Decorations(module_, variable.result()).copy_to({module_, local.id()});
-      local_copies_[use.piece][variable.result()] = local.id();
-
-      const bool saves = kept && use.writes && (piece.is_in_loop || last_reader > use.piece);
-      if (use.reads_old_value || (saves && !use.always_overwrites)) {
-        store(local, kept->load(slot_parameter(b)));
-      }
-      for (Instruction* exit : saves ? returns_[use.piece] : std::vector<Instruction*>()) {
-        b.move_to(*exit->block(), exit);
-        kept->store(slot_parameter(b), load(local));
-      }
-    }
-  }
-
-  Module& module_;
-  std::span<Instruction* const> variables_;
-  const std::vector<Piece>& pieces_;
-  const Slots& slots_;
-  std::unordered_map<Id, std::vector<Use>> uses_;   // In the order of the pieces.
-  std::vector<std::vector<Instruction*>> returns_;  // Those after which the slot goes on.
-  std::vector<std::unordered_map<Id, Id>> local_copies_;
-};
-
-// Redirects one function's uses of the replicated variables to the current slot's elements.
-class Redirection {
- public:
-  Redirection(Function& function, const std::unordered_map<Id, PrivateArray>& arrays,
-              const Slots& slots)
-      : function_(function), module_(function.module()), arrays_(arrays), slots_(slots) {}
-
-  void run() {
-    for_each_instruction(function_, [&](Instruction& instruction) {
-      for (size_t i = 0; i < instruction.operands.size() && instruction.block(); ++i) {
-        if (instruction.operands[i].is_id()) {
-          redirect(instruction, i);
-        }
-      }
-    });
-  }
-
- private:
-  void redirect(Instruction& user, size_t index) {
-    const auto array = arrays_.find(user.id(index));
-    if (array == arrays_.end() && !pointers_.contains(user.id(index))) {
-      return;
-    }
-    if (is_debug_info(module_, user)) {
-      module_.remove(user);
-      return;
-    }
-    Builder b = Builder::before(user);
-    if (array != arrays_.end()) {
-      user.set_operand(index, array->second.pointer(slots_.current(b)));
-    }
-    if (derives_pointer(user)) {
-      user.type = Type(module_, user.type).pointee().pointer(private_storage).id();
-      pointers_.insert(user.result());
-    } else if (user.is(Op::OpFunctionCall)) {
-      pass_by_copy(b, user, index);
-    }
-  }
-
-  // Only a whole variable may be passed to a function.
-  static void pass_by_copy(Builder& b, Instruction& call, size_t index) {
-    const Value element = b.value(call.id(index));
-    const Value copy = b.local_variable(element.type().pointee());
-    store(copy, load(element));
-    call.set_operand(index, copy);
-    b.move_to(*call.block(), call.next());
-    store(element, load(copy));
-  }
-
-  Function& function_;
-  Module& module_;
-  const std::unordered_map<Id, PrivateArray>& arrays_;
-  const Slots& slots_;
-  std::unordered_set<Id> pointers_;
-};
-
-}  // namespace
-
-std::vector<Instruction*> private_variables(Module& module) {
+std::vector<Instruction*> private_variables(Module& module, const Slots& slots) {
   std::vector<Instruction*> variables;
   for (Instruction& global : module.globals) {
-    if (global.is(Op::OpVariable) && global.literal<spv::StorageClass>(0) == private_storage) {
+    if (global.is(Op::OpVariable) && global.literal<StorageClass>(0) == StorageClass::Private &&
+        !slots.owns(global.result())) {
       variables.push_back(&global);
     }
   }
   return variables;
 }
 
-std::vector<Instruction*> distribute(std::span<Instruction* const> variables, const Pieces& pieces,
-                                     const Slots& slots) {
-  return Distributor(variables, pieces, slots).run();
+// The constant that is all that is ever written to the variable.
+std::optional<Id> only_content(const Instruction& variable) {
+  std::optional<Id> content;
+  if (variable.operands.size() > 1) {
+    content = variable.id(1);
+  }
+  for (const Instruction* user : accesses_of(variable)) {
+    if (user->is(Op::OpStore) && user->id(0) == variable.result() &&
+        is_constant(variable.module(), user->id(1)) &&
+        content.value_or(user->id(1)) == user->id(1)) {
+      content = user->id(1);
+    } else if (!user->is(Op::OpLoad) && !derives_pointer(*user)) {
+      return std::nullopt;
+    }
+  }
+  return content;
 }
 
-void replicate(Module& module, std::span<Instruction* const> variables, const Slots& slots) {
-  std::unordered_map<Id, PrivateArray> arrays;
-  for (const Instruction* variable : variables) {
-    const auto initial =
-        variable->operands.size() > 1 ? std::optional(variable->id(1)) : std::nullopt;
-    arrays.emplace(variable->result(),
-                   slots.add_per_slot(Type(module, variable->type).pointee(), initial));
+Id add_slot_array(const Instruction& variable, uint32_t slots) {
+  Module& module = variable.module();
+  const Type array = Type(module, variable.type).pointee().array(slots);
+  std::vector<ir::Operand> operands = {StorageClass::Private};
+  if (variable.operands.size() > 1) {
+    operands.emplace_back(
+        constant_composite(array, std::vector<ir::Operand>(slots, variable.id(1))));
   }
-  for (Function& function : module.functions) {
-    Redirection(function, arrays, slots).run();
+  const Id id =
+      module.add_global(Op::OpVariable, array.pointer(StorageClass::Private).id(), operands);
+  ir::Decorations(module, variable.result()).copy_to({module, id});
+  return id;
+}
+
+// Only a whole variable may be passed to a function.
+void pass_by_copy(Builder& b, Instruction& call, size_t operand) {
+  const Value element = b.value(call.id(operand));
+  const Value copy = b.local_variable(element.type().pointee());
+  store(copy, load(element));
+  call.set_operand(operand, copy);
+  b.move_to(*call.block(), call.next());
+  store(element, load(copy));
+}
+
+void index_by_slot(Instruction& variable, const Slots& slots) {
+  const Id array = add_slot_array(variable, slots.shape().slots());
+  move_pointers_to(StorageClass::Private, variable);
+  for (Instruction* user : variable.module().users(variable.result())) {
+    for (size_t i = 0; user->block() && i < user->operands.size(); ++i) {
+      if (user->operands[i] != ir::Operand(variable.result())) {
+        continue;
+      }
+      Builder b = Builder::before(*user);
+      user->set_operand(i, access(b.global_variable(array), {slots.number(b)}));
+      if (user->is(Op::OpFunctionCall)) {
+        pass_by_copy(b, *user, i);
+      }
+    }
+  }
+}
+
+}  // namespace
+
+void localize_private_variables(Function& entry, const Slots& slots) {
+  Module& module = entry.module();
+  std::vector<Instruction*> variables = private_variables(module, slots);
+  std::erase_if(variables, [&](const Instruction* variable) {
+    return std::ranges::any_of(accesses_of(*variable), [&](const Instruction* user) {
+      return &user->block()->function() != &entry;
+    });
+  });
+  Builder b = Builder::at_start(entry.entry_block());
+  for (const Instruction* variable : variables) {
+    const Value local = b.local_variable(Type(module, variable->type).pointee());
+    if (variable->operands.size() > 1) {
+      module.definition(local.id()).add_operands({variable->id(1)});
+    }
+    ir::Decorations(module, variable->result()).copy_to({module, local.id()});
+    move_pointers_to(StorageClass::Function, *variable);
+    for (Instruction* user : module.users(variable->result())) {
+      if (user->block()) {
+        user->map_ids([&](Id id) { return id == variable->result() ? local.id() : id; });
+      }
+    }
   }
   remove_globals(module, variables);
+}
+
+void share_constant_tables(Function& entry, Sharing& sharing) {
+  for (Instruction& variable : entry.entry_block()) {
+    const std::optional<Id> content =
+        variable.is(Op::OpVariable) ? only_content(variable) : std::nullopt;
+    if (content) {
+      sharing.share(variable);
+    }
+  }
+}
+
+Storage storage_in_loop(const Instruction& variable, const Unit& unit, const Layout& layout,
+                        const Sharing& sharing) {
+  // As many as a kernel keeps in registers, and as many as are worth moving to save on indexing.
+  constexpr uint32_t most_in_registers = 64;
+  constexpr uint32_t most_in_memory = 4;
+  const std::vector<Instruction*> accesses = accesses_of(variable);
+  const auto is_inside = [&](const Instruction* user) {
+    return unit.blocks.contains(layout.position_of(*user));
+  };
+  if (!unit.is_in_loop && variable.operands.size() == 1 &&
+      std::ranges::all_of(accesses, is_inside)) {
+    return Storage::reused;
+  }
+
+  // A shared index is often the counter of a loop that the driver will unroll.
+  const auto has_varying_index = [&](const Instruction* user) {
+    return derives_pointer(*user) &&
+           std::ranges::any_of(user->operands_from(1), [&](ir::Operand index) {
+             return !sharing.is_shared(variable.module().definition(index.id()));
+           });
+  };
+  const Type type = Type(variable.module(), variable.type).pointee();
+  const uint32_t most =
+      std::ranges::any_of(accesses, has_varying_index) ? most_in_memory : most_in_registers;
+  return scalars_in(type) <= most && !innermost(type).is(Op::OpTypeRayQueryKHR) ? Storage::carried
+                                                                                : Storage::indexed;
+}
+
+void index_variables_by_slot(const Layout& layout, std::span<const Unit> units,
+                             const Sharing& sharing, const Slots& slots) {
+  Module& module = layout[0].function().module();
+  std::vector<Instruction*> privates = private_variables(module, slots);
+  std::erase_if(privates, [](const Instruction* one) { return only_content(*one).has_value(); });
+  for (Instruction* variable : privates) {
+    index_by_slot(*variable, slots);
+  }
+  remove_globals(module, privates);
+
+  for (const Unit& unit : units) {
+    if (unit.copies == slots.shape().slots()) {
+      continue;
+    }
+    for (Instruction* variable : interface_of(unit.blocks, layout, sharing).variables) {
+      if (storage_in_loop(*variable, unit, layout, sharing) == Storage::indexed) {
+        index_by_slot(*variable, slots);
+        module.remove(*variable);
+      }
+    }
+  }
 }
 
 }  // namespace downshift::passes::resize

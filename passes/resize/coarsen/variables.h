@@ -1,20 +1,29 @@
 #pragma once
 
-#include "passes/resize/coarsen/pieces.h"
+#include "passes/resize/coarsen/units.h"
 
-// Each slot needs its own copy of the variables that outlive a piece.
+// Each slot needs its own copy of the variables that could not be promoted to values.
 namespace downshift::passes::resize {
 
-// The Private variables that the module has now.
-std::vector<Instruction*> private_variables(Module& module);
+// Makes a Private variable that only the entry point uses a local one, which can be promoted.
+void localize_private_variables(Function& entry, const Slots& slots);
 
-// Shares out the variables of the function that the pieces came from. A piece works on a local
-// copy of a small one, which drivers can keep in a register, and saves it when it returns. The
-// large ones are made Private and returned.
-std::vector<Instruction*> distribute(std::span<Instruction* const> variables, const Pieces& pieces,
-                                     const Slots& slots);
+// Shares the local variables that only ever hold one constant, as lookup tables do.
+void share_constant_tables(Function& entry, Sharing& sharing);
 
-// Turns Private variables into arrays that are indexed by the current slot.
-void replicate(Module& module, std::span<Instruction* const> variables, const Slots& slots);
+// How a local variable is kept where a loop over the slots uses it.
+enum class Storage {
+  reused,   // Nothing outlives a slot's turn, so all take turns with one variable.
+  carried,  // As a value, like the loop's other inputs. A driver may keep it in registers.
+  indexed,  // In an array that is indexed by the slot. It would be in memory anyway.
+};
+
+Storage storage_in_loop(const Instruction& variable, const Unit& unit, const Layout& layout,
+                        const Sharing& sharing);
+
+// Gives indexed storage to the variables for which a rolled unit asks for it, and to those that are
+// still Private.
+void index_variables_by_slot(const Layout& layout, std::span<const Unit> units,
+                             const Sharing& sharing, const Slots& slots);
 
 }  // namespace downshift::passes::resize

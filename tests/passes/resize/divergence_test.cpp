@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "passes/ir/binary/binary.h"
 #include "tests/support/divergent/program.h"
 #include "tests/support/effort.h"
 #include "tests/support/gpu.h"
@@ -16,17 +17,30 @@ namespace {
 
 constexpr uint32_t workgroups = 3;
 
-// The bits of `index` choose barriers and optimization. Returns the shader.
+enum class Form { as_compiled, optimized, ssa };
+
+// Unrollers drop the last pass through a loop's header.
+void expect_bare_loop_headers(const Words& code) {
+  const auto module = ir::read(code);
+  for_each_instruction(*module, [](const ir::Instruction& instruction) {
+    EXPECT_FALSE(instruction.is(spv::Op::OpStore) && instruction.block()->is_loop_header());
+  });
+}
+
+// `index` chooses barriers, and the form. Returns the shader.
 Words check_program(const Gpu& gpu, uint32_t index, uint32_t workgroup_size) {
   const uint64_t seed = uint64_t{gpu.lanes()} << 32 | index;
   const divergent::Shape shape{gpu.lanes(), workgroup_size};
   const divergent::Program program = index % 2 == 0
                                          ? divergent::generate(seed, shape)
                                          : divergent::generate_with_barriers(seed, shape);
-  const std::string source = divergent::to_glsl(program);
+  const auto form = static_cast<Form>(index / 2 % 3);
+  const bool may_break = form != Form::optimized && gpu.lanes() > current_driver().lanes;
+  const std::string source = divergent::to_glsl(
+      program, may_break ? divergent::WaterfallExit::by_break : divergent::WaterfallExit::by_flag);
   Words code = runtime::compile_glsl(VK_SHADER_STAGE_COMPUTE_BIT, source);
-  if (index / 2 % 2 == 1) {
-    code = optimized(code);
+  if (form != Form::as_compiled) {
+    code = form == Form::optimized ? optimized(code) : in_ssa_form(code);
   }
 
   Words input(size_t{workgroups} * workgroup_size);
@@ -35,6 +49,9 @@ Words check_program(const Gpu& gpu, uint32_t index, uint32_t workgroup_size) {
               divergent::evaluate(program, input))
       << "program " << index << "\n"
       << source;
+  if (gpu.lanes() > current_driver().lanes) {
+    std::ranges::for_each(gpu.lowered(code), expect_bare_loop_headers);
+  }
   return code;
 }
 

@@ -49,7 +49,8 @@ TEST_P(AtSize, EveryPropertyAgrees) {
   EXPECT_EQ((presented.subgroup.supportedOperations & VK_SUBGROUP_FEATURE_QUAD_BIT) != 0,
             size >= 4);
   EXPECT_EQ(limits.maxComputeWorkGroupInvocations, 1024);
-  EXPECT_THAT(limits.maxComputeWorkGroupSize, testing::ElementsAre(1024, 1024, 64));
+  EXPECT_THAT(limits.maxComputeWorkGroupSize,
+              testing::ElementsAre(1024, 1024, std::max(64U, size)));
 }
 
 TEST_P(AtSize, BuiltInsAgreeInSpecializedWorkgroups) {

@@ -103,25 +103,106 @@ void main() { for (;;) { ${exits} words[0] = subgroupAdd(1u); ${uses} } })",
   EXPECT_LT(lowered_size(200), 2 * lowered_size(100));
 }
 
-TEST(Coarsening, NeedsNoMorePrivateMemoryForALongerShader) {
-  const auto arrays = [](uint32_t steps) {
+TEST(Coarsening, GrowsLinearlyWithAChainOfEarlyReturns) {
+  const auto lowered_size = [](uint32_t length) {
     std::string source = subgroup_glsl_header + std::string(R"(
+layout(local_size_x = 64) in;
 layout(binding = 0) buffer Words { uint words[]; };
-void main() {)");
-    for (uint32_t step = 0; step < steps; ++step) {
-      source += "words[1] = words[0] + subgroupShuffleXor(words[2], 64);";
+uint f0(uint x) { return subgroupAdd(x); })");
+    for (uint32_t n = 1; n <= length; ++n) {
+      source +=
+          substitute("uint f${n}(uint x) { if (x == ${n}) return 1; return f${m}(x + 2) + x; }",
+                     {{"n", std::to_string(n)}, {"m", std::to_string(n - 1)}});
     }
-    const Words code = runtime::compile_glsl(VK_SHADER_STAGE_COMPUTE_BIT, source + "}");
-    const std::string text = ir::disassemble(lower_for(code, {}, 128).words);
-    size_t count = 0;
-    for (size_t at = 0;
-         (at = text.find("OpVariable %_ptr_Private__arr", at + 1)) != std::string::npos;) {
-      ++count;
-    }
-    return count;
+    source +=
+        "void main() { words[0] = f" + std::to_string(length) + "(gl_LocalInvocationIndex); }";
+    return lower_for(runtime::compile_glsl(VK_SHADER_STAGE_COMPUTE_BIT, source), {}, 64)
+        .words.size();
   };
-  EXPECT_GT(arrays(10), 0);
-  EXPECT_EQ(arrays(40), arrays(10));
+  EXPECT_LT(lowered_size(200), 2 * lowered_size(100) * 11 / 10);
+}
+
+Words wide_sum() {
+  return runtime::compile_glsl(VK_SHADER_STAGE_COMPUTE_BIT, subgroup_glsl_header + std::string(R"(
+layout(local_size_x = 256) in;
+layout(binding = 0) buffer Words { uint words[]; };
+void main() {
+  uint sum = 0;
+  for (uint i = 0; i < words[0]; ++i) sum += subgroupAdd(words[gl_LocalInvocationIndex + i]);
+  words[gl_LocalInvocationIndex] = sum;
+})"));
+}
+
+size_t count_in(const std::string& text, const std::string& word) {
+  size_t count = 0;
+  for (size_t at = 0; (at = text.find(word, at + 1)) != std::string::npos;) {
+    ++count;
+  }
+  return count;
+}
+
+TEST(Coarsening, KeepsUniformLoopsAndNeedsNoVariables) {
+  const std::string text = ir::disassemble(lower_for(wide_sum(), {}, 64).words);
+  EXPECT_EQ(count_in(text, "OpLoopMerge"), 1);
+  EXPECT_EQ(count_in(text, "OpGroupNonUniform"), 1);
+  EXPECT_EQ(count_in(text, "OpLoad %uint") - count_in(text, "OpLoad %uint %Subgroup"), 1 + 2);
+  EXPECT_THAT(text, Not(ContainsRegex("OpVariable .* (Private|Function)\n")));
+}
+
+TEST(Coarsening, AsksForTheReconvergenceThatTheDriverOffers) {
+  const auto text_for = [](passes::Reconvergence offered) {
+    return ir::disassemble(lower_for(wide_sum(), {.reconvergence = offered}, 128).words);
+  };
+  EXPECT_THAT(text_for(passes::Reconvergence::subgroup_uniform),
+              HasSubstr("%main SubgroupUniformControlFlowKHR"));
+  EXPECT_THAT(text_for(passes::Reconvergence::maximal), HasSubstr("%main MaximallyReconvergesKHR"));
+  EXPECT_EQ(count_in(text_for(passes::Reconvergence::none), "OpExecutionMode"), 1);
+}
+
+auto refusal(const std::string& cause) {
+  return testing::ThrowsMessage<std::runtime_error>(HasSubstr(cause));
+}
+
+TEST(Resizing, RefusesByNameWhatWorksOnTheDriversLanes) {
+  const Words code = runtime::compile_glsl(VK_SHADER_STAGE_COMPUTE_BIT, R"(#version 460
+#pragma use_vulkan_memory_model
+#extension GL_KHR_cooperative_matrix : require
+#extension GL_KHR_memory_scope_semantics : require
+layout(local_size_x = 256) in;
+layout(binding = 0) buffer Floats { float floats[]; };
+void main() {
+  coopMatStore(coopmat<float, gl_ScopeSubgroup, 16, 16, gl_MatrixUseAccumulator>(1), floats, 0, 16,
+               gl_CooperativeMatrixLayoutRowMajor);
+})");
+  for (const uint32_t size : {8U, 128U}) {
+    EXPECT_THAT([&] { lower_for(code, {}, size); }, refusal("OpCooperativeMatrixStoreKHR"));
+  }
+  const passes::Target small{.features = all_features - FeatureSet{Feature::large_workgroups},
+                             .max_workgroup_invocations = 128};
+  EXPECT_THAT(ir::disassemble(lower_for(code, small, 32).words), HasSubstr("LocalSize 128 1 1"));
+}
+
+TEST(Coarsening, RefusesByNameAnInstructionThatItDoesNotKnow) {
+  const Words code = ir::assemble(R"(
+           OpCapability Shader
+           OpCapability GroupNonUniform
+           OpCapability TensorAddressingNV
+           OpExtension "SPV_NV_tensor_addressing"
+           OpMemoryModel Logical GLSL450
+           OpEntryPoint GLCompute %main "main"
+           OpExecutionMode %main LocalSize 64 1 1
+   %void = OpTypeVoid
+ %action = OpTypeFunction %void
+   %uint = OpTypeInt 32 0
+    %one = OpConstant %uint 1
+ %layout = OpTypeTensorLayoutNV %one %one
+   %main = OpFunction %void None %action
+  %entry = OpLabel
+   %made = OpCreateTensorLayoutNV %layout
+           OpReturn
+           OpFunctionEnd)",
+                                  static_cast<uint32_t>(runtime::SpirvVersion::v1_5));
+  EXPECT_THAT([&] { lower_for(code, {}, 64); }, refusal("OpCreateTensorLayoutNV"));
 }
 
 TEST(Narrowing, MarksDescriptorIndicesOrSaysThatItCannot) {
@@ -129,7 +210,8 @@ TEST(Narrowing, MarksDescriptorIndicesOrSaysThatItCannot) {
 #extension GL_KHR_shader_subgroup_basic : require
 layout(binding = 0) buffer Data { uint word; } data[4];
 layout(binding = 1) uniform usampler2D images[4];
-void main() { data[gl_SubgroupID].word = texelFetch(images[gl_SubgroupID], ivec2(0), 0).x; })");
+uint first_texel(usampler2D image) { return texelFetch(image, ivec2(0), 0).x; }
+void main() { data[gl_SubgroupID].word = first_texel(images[gl_SubgroupID]); })");
   const passes::Lowered lowered = lower_for(
       code, {.non_uniform_indexing = {spv::Capability::SampledImageArrayNonUniformIndexing}}, 4);
 

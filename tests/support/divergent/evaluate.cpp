@@ -61,6 +61,30 @@ class Workgroup {
     return active;
   }
 
+  Invocations run(const Mix& node, const Invocations& active) {
+    for (const uint32_t invocation : active) {
+      sums_[invocation] = scramble(sums_[invocation], node.salt);
+    }
+    return active;
+  }
+
+  Invocations run(const CountedLoop& node, const Invocations& active) {
+    const std::vector<uint32_t> first = sums_;
+    run(node.after, run(node.body, run(node.body, active)));
+    for (const uint32_t invocation : active) {
+      sums_[invocation] += scramble(scramble(first[invocation], node.salt), node.salt);
+    }
+    return active;
+  }
+
+  Invocations run(const Waterfall& node, const Invocations& active) {
+    Invocations done;
+    for (const Invocations& alike : split(node.choice, active)) {
+      rejoin(done, run(node.body, alike));
+    }
+    return done;
+  }
+
   Invocations run(const If& node, const Invocations& active) {
     const std::vector<Invocations> by_value = split(node.choice, active);
     Invocations taken;

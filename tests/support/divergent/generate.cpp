@@ -10,13 +10,13 @@ constexpr int callee_operations = 2;
 constexpr int entry_operations = 6;
 
 // What a workgroup may do at a point in the program.
-struct Place {
+struct Context {
   uint32_t depth = 0;
   bool is_in_loop = false;  // One that it may break out of or continue.
   bool may_return = true;
   bool is_uniform = false;  // All invocations are here, and must stay together.
 
-  Place inner() const { return {depth + 1, is_in_loop, may_return, is_uniform}; }
+  Context inner() const { return {depth + 1, is_in_loop, may_return, is_uniform}; }
 };
 
 class Generator {
@@ -38,13 +38,13 @@ class Generator {
   }
 
  private:
-  void add_function(int operations, Place place) {
+  void add_function(int operations, Context context) {
     budget_ = operations;
     Block body;
     while (budget_ > 0) {
-      body.push_back(construct(place));
+      body.push_back(construct(context));
     }
-    if (place.is_uniform) {
+    if (context.is_uniform) {
       body.push_back(share());
     }
     // Shows who came back together after everything else.
@@ -52,74 +52,100 @@ class Generator {
     program_.functions.push_back(std::move(body));
   }
 
-  Statement statement(Place place) {
+  Statement statement(Context context) {
     if (!program_.functions.empty() && budget_ > callee_operations && random_.one_in(6)) {
       budget_ -= callee_operations;
       // Only the first function is sure to have no barrier.
-      return {Call{place.is_uniform ? random_.below(program_.functions.size()) : 0}};
+      return {Call{context.is_uniform ? random_.below(program_.functions.size()) : 0}};
     }
-    if (place.is_uniform && random_.one_in(3)) {
+    if (context.is_uniform && random_.one_in(3)) {
       return share();
     }
-    return place.depth < max_depth && random_.one_in(2) ? construct(place) : apply();
+    if (random_.one_in(5)) {
+      return {Mix{random_.word() | 1}};
+    }
+    return context.depth < max_depth && random_.one_in(2) ? construct(context) : apply();
   }
 
-  Statement construct(Place place) {
-    if (place.is_uniform && random_.one_in(2)) {
-      place = {.depth = place.depth, .may_return = false};
+  Statement construct(Context context) {
+    if (context.is_uniform && random_.one_in(2)) {
+      context = {.depth = context.depth, .may_return = false};
     }
-    switch (random_.below(5)) {
+    switch (random_.below(7)) {
       case 0:
-        return switch_statement(place);
+        return switch_statement(context);
       case 1:
       case 2:
-        return loop(place);
+        return loop(context);
+      case 3:
+        return counted_loop(context);
+      case 4:
+        return waterfall(context);
       default:
-        return {If{choice(2 + random_.below(3), place), block(place.inner()), arm(place.inner())}};
+        return {If{choice(2 + random_.below(3), context), block(context.inner()),
+                   arm(context.inner())}};
     }
   }
 
-  Statement switch_statement(Place place) {
-    Switch node{choice(3, place), {}};
+  Statement switch_statement(Context context) {
+    Switch node{choice(3, context), {}};
     for (uint32_t value = 0; value < node.choice.count; ++value) {
-      node.cases.push_back(arm(place.inner()));
+      node.cases.push_back(arm(context.inner()));
     }
     return {std::move(node)};
   }
 
-  Statement loop(Place place) {
-    Place inside = place.inner();
+  Statement loop(Context context) {
+    Context inside = context.inner();
     inside.is_in_loop = true;
-    Loop node{choice(3, place), block(inside)};
+    Loop node{choice(3, context), block(inside)};
     if (!random_.one_in(3)) {
       inside.depth = max_depth;
       Block leave = random_.one_in(2) ? block(inside) : Block{};
       leave.push_back({jump(inside)});
       const auto position = node.body.begin() + random_.below(node.body.size() + 1);
-      node.body.insert(position, {If{choice(4, place), {}, std::move(leave)}});
+      node.body.insert(position, {If{choice(4, context), {}, std::move(leave)}});
     }
     return {std::move(node)};
   }
 
-  Block block(Place place) {
+  // Unrollers give up on a loop with a second way out.
+  Statement counted_loop(Context context) {
+    const Context inside = {
+        .depth = max_depth, .may_return = false, .is_uniform = context.is_uniform};
+    CountedLoop node{.salt = random_.word() | 1};
+    if (random_.one_in(2)) {
+      node.body = block(inside);
+    }
+    node.after.push_back(apply());
+    return {std::move(node)};
+  }
+
+  Statement waterfall(Context context) {
+    const Context inside = {.depth = context.depth + 1,
+                            .may_return = context.may_return && !context.is_uniform};
+    return {Waterfall{choice(3, inside), block(inside)}};
+  }
+
+  Block block(Context context) {
     Block statements;
     for (uint32_t left = 1 + random_.below(2); left > 0 && budget_ > 0; --left) {
-      statements.push_back(statement(place));
+      statements.push_back(statement(context));
     }
     return statements;
   }
 
   // A block that may end by leaving.
-  Block arm(Place place) {
-    Block statements = random_.one_in(3) ? Block{} : block(place);
-    if (random_.one_in(5) && (place.is_in_loop || place.may_return)) {
-      statements.push_back({jump(place)});
+  Block arm(Context context) {
+    Block statements = random_.one_in(3) ? Block{} : block(context);
+    if (random_.one_in(5) && (context.is_in_loop || context.may_return)) {
+      statements.push_back({jump(context)});
     }
     return statements;
   }
 
-  Jump jump(Place place) {
-    if (place.may_return && (!place.is_in_loop || random_.one_in(5))) {
+  Jump jump(Context context) {
+    if (context.may_return && (!context.is_in_loop || random_.one_in(5))) {
       return Jump::return_early;
     }
     return random_.one_in(2) ? Jump::break_out : Jump::continue_loop;
@@ -135,8 +161,8 @@ class Generator {
     return {Apply{random_.among(operations_)}};
   }
 
-  Choice choice(uint32_t count, Place place) {
-    return {count, random_.one_in(6) || place.is_uniform, random_.word() | 1};
+  Choice choice(uint32_t count, Context context) {
+    return {count, random_.one_in(6) || context.is_uniform, random_.word() | 1};
   }
 
   Random random_;

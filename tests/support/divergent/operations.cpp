@@ -86,6 +86,8 @@ std::vector<Operation> moves(uint32_t size) {
            [](const Operands& in, uint32_t lane) { return in.x[lane] % in.size; }),
       move("subgroupShuffleXor(${x}, SIZE / 2u)", "LANE ^ (SIZE / 2u)",
            [](const Operands& in, uint32_t lane) { return lane ^ (in.size / 2); }),
+      move("subgroupShuffleXor(${x}, 1u % SIZE)", "LANE ^ (1u % SIZE)",
+           [](const Operands& in, uint32_t lane) { return lane ^ (1 % in.size); }),
       move("subgroupShuffleUp(${x}, 1u)", "LANE - 1u",
            [](const Operands&, uint32_t lane) { return lane - 1; }),
       move("subgroupShuffleDown(${x}, 2u)", "LANE + 2u",

@@ -26,6 +26,11 @@ struct Apply {
   Operation operation;
 };
 
+// Changes `sum` with no help from other lanes.
+struct Mix {
+  uint32_t salt;
+};
+
 struct If {
   Choice choice;  // Zero takes `otherwise`.
   Block then;
@@ -42,6 +47,20 @@ struct Loop {
   Block body;
 };
 
+// Two trips, with a hint to unroll them. Each changes a local value, which is added to `sum` only
+// when `after` has run too.
+struct CountedLoop {
+  uint32_t salt;
+  Block body;
+  Block after;
+};
+
+// A waterfall loop: each trip runs `body` for the lanes whose choice is that of the first one left.
+struct Waterfall {
+  Choice choice;
+  Block body;
+};
+
 struct Call {
   size_t function;
 };
@@ -55,7 +74,7 @@ struct Share {
 enum class Jump { break_out, continue_loop, return_early };
 
 struct Statement {
-  std::variant<Apply, If, Switch, Loop, Call, Share, Jump> node;
+  std::variant<Apply, Mix, If, Switch, Loop, CountedLoop, Waterfall, Call, Share, Jump> node;
 };
 
 struct Shape {
@@ -73,8 +92,12 @@ Program generate(uint64_t seed, Shape shape);
 // The same kind of code between barriers, which sit in uniform branches, loops and calls.
 Program generate_with_barriers(uint64_t seed, Shape shape);
 
+// A `break` is the usual way, but SwiftShader and spirv-opt both move the code before it out of the
+// loop, where more lanes are active.
+enum class WaterfallExit { by_flag, by_break };
+
 // The shader reads an invocation's first `path` from binding 0 and writes its `sum` to binding 1.
-std::string to_glsl(const Program& program);
+std::string to_glsl(const Program& program, WaterfallExit exit = WaterfallExit::by_flag);
 
 // What the shader writes if lanes are numbered as invocations are, and reconverge as early as
 // structured control flow allows. `input` holds whole workgroups.

@@ -6,6 +6,7 @@ namespace downshift::test::divergent {
 namespace {
 
 constexpr const char* frame = R"(${header}
+#extension GL_EXT_control_flow_attributes : require
 layout(local_size_x = ${workgroup_size}) in;
 layout(binding = 0) readonly buffer Input { uint paths[]; };
 layout(binding = 1) writeonly buffer Output { uint sums[]; };
@@ -50,14 +51,19 @@ std::string to_glsl(const Choice& choice) {
 
 class Printer {
  public:
+  explicit Printer(WaterfallExit exit) : exit_(exit) {}
+
   const std::string& text() const { return text_; }
   bool shares() const { return shares_; }
 
-  void braces(const std::string& head, const Block& block) {
+  void braces(const std::string& head, const Block& block, const std::string& last = "") {
     line(head + " {");
     ++depth_;
     for (const Statement& statement : block) {
       std::visit(*this, statement.node);
+    }
+    if (!last.empty()) {
+      line(last);
     }
     --depth_;
     line("}");
@@ -66,6 +72,29 @@ class Printer {
   void operator()(const Apply& node) {
     line("sum = scramble(sum, 2654435761u) + " + substitute(node.operation.glsl, {{"x", "sum"}}) +
          ";");
+  }
+
+  void operator()(const Mix& node) {
+    line("sum = scramble(sum, " + std::to_string(node.salt) + "u);");
+  }
+
+  void operator()(const CountedLoop& node) {
+    const std::map<std::string, std::string> names = {{"value", fresh_name()},
+                                                      {"salt", std::to_string(node.salt)}};
+    line(substitute("uint ${value} = sum;", names));
+    braces("[[unroll]] for (int trip = 0; trip < 2; ++trip)", node.body,
+           substitute("${value} = scramble(${value}, ${salt}u);", names));
+    braces("", node.after, substitute("sum += ${value};", names));
+  }
+
+  void operator()(const Waterfall& node) {
+    const bool breaks = exit_ == WaterfallExit::by_break;
+    const std::map<std::string, std::string> names = {{"key", fresh_name()},
+                                                      {"choice", to_glsl(node.choice)}};
+    line(substitute("const uint ${key} = ${choice};", names));
+    line(breaks ? "for (;;)" : "for (bool is_done = false; !is_done;)");
+    braces(substitute("if (subgroupBroadcastFirst(${key}) == ${key})", names), node.body,
+           breaks ? "break;" : "is_done = true;");
   }
 
   void operator()(const If& node) {
@@ -108,6 +137,10 @@ class Printer {
  private:
   void line(const std::string& code) { text_.append(2 * depth_, ' ').append(code).append("\n"); }
 
+  std::string fresh_name() { return "local" + std::to_string(names_++); }
+
+  WaterfallExit exit_;
+  uint32_t names_ = 0;
   std::string text_;
   size_t depth_ = 0;
   bool shares_ = false;
@@ -115,8 +148,8 @@ class Printer {
 
 }  // namespace
 
-std::string to_glsl(const Program& program) {
-  Printer printer;
+std::string to_glsl(const Program& program, WaterfallExit exit) {
+  Printer printer(exit);
   for (size_t index = 0; index < program.functions.size(); ++index) {
     printer.braces("void function" + std::to_string(index) + "()", program.functions[index]);
   }

@@ -1,4 +1,4 @@
-#include "passes/resize/solo_blocks.h"
+#include "passes/resize/single_lane.h"
 
 #include "passes/ir/constants.h"
 #include "passes/ir/decorations.h"
@@ -35,22 +35,22 @@ bool admits_one_lane(const Block& from, const Block& to) {
 
 }  // namespace
 
-std::unordered_set<const Block*> solo_blocks(const ir::Cfg& cfg) {
-  std::unordered_set<const Block*> solo;
+std::unordered_set<const Block*> single_lane_blocks(const ir::Cfg& cfg) {
+  std::unordered_set<const Block*> single_lane;
   // One lane after another may leave a loop through the same test, and all meet at its end.
   std::unordered_set<ir::Id> rejoining;
   for (const Block* block : cfg.order()) {
     const std::vector<Block*>& predecessors = cfg.predecessors(*block);
     const bool is_behind_test =
-        solo.contains(cfg.immediate_dominator(*block)) ||
+        single_lane.contains(cfg.immediate_dominator(*block)) ||
         (predecessors.size() == 1 && admits_one_lane(*predecessors.front(), *block));
     if (is_behind_test && !rejoining.contains(block->id())) {
-      solo.insert(block);
+      single_lane.insert(block);
     } else if (const Instruction* merge = block->merge()) {
       rejoining.insert({merge->id(0), merge->id(block->is_loop_header() ? 1 : 0)});
     }
   }
-  return solo;
+  return single_lane;
 }
 
 }  // namespace downshift::passes::resize

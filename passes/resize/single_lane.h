@@ -8,6 +8,6 @@ namespace downshift::passes::resize {
 
 // The blocks that at most one lane of a subgroup enters, because they are behind a test such as
 // `subgroupElect()` or `gl_LocalInvocationIndex == 0`.
-std::unordered_set<const ir::Block*> solo_blocks(const ir::Cfg& cfg);
+std::unordered_set<const ir::Block*> single_lane_blocks(const ir::Cfg& cfg);
 
 }  // namespace downshift::passes::resize

@@ -1,0 +1,59 @@
+#include "passes/resize/coarsen/cost.h"
+
+#include <algorithm>
+
+#include "passes/ir/analysis/calls.h"
+#include "passes/ir/grammar.h"
+#include "passes/subgroup/operations.h"
+
+namespace downshift::passes::resize {
+namespace {
+
+constexpr double access_cost = 20;
+constexpr double function_cost = 5;
+constexpr double dearest_function = 1e9;
+
+double cost_of_access(const Instruction& access) {
+  using enum spv::StorageClass;
+  const spv::StorageClass storage = type_of(access.module(), access.id(0)).storage_class();
+  return storage == Private || storage == Input || storage == PushConstant ? 1 : access_cost;
+}
+
+}  // namespace
+
+CostModel::CostModel(Function& entry) {
+  for (Function* function : callees_first(entry)) {
+    double cost = 0;
+    for_each_instruction(*function, [&](const Instruction& one) { cost += of(one); });
+    functions_[function->id()] = std::min(cost, dearest_function);
+  }
+}
+
+double CostModel::of(const Instruction& instruction) const {
+  Module& module = instruction.module();
+  if (instruction.is(Op::OpFunctionCall)) {
+    return functions_.at(instruction.id(0));
+  }
+  if (instruction.is(Op::OpBranchConditional, Op::OpSwitch)) {
+    return branch;
+  }
+  if (instruction.is(Op::OpLoad, Op::OpStore)) {
+    return cost_of_access(instruction);
+  }
+  const ir::OpClass kind = ir::class_of(instruction.opcode);
+  if (subgroup::is_arithmetic(instruction) || kind == ir::OpClass::image ||
+      kind == ir::OpClass::atomic) {
+    return access_cost;
+  }
+  if (instruction.type == Id::none || kind == ir::OpClass::composite ||
+      is_debug_info(module, instruction)) {
+    return 0;
+  }
+  const bool is_function =
+      instruction.is(Op::OpExtInst, Op::OpUDiv, Op::OpSDiv, Op::OpUMod, Op::OpSMod, Op::OpSRem) ||
+      subgroup::is_move(instruction);
+  const Type type(module, instruction.type);
+  return (is_function ? function_cost : 1) * (type.is_vector() ? type.components() : 1);
+}
+
+}  // namespace downshift::passes::resize

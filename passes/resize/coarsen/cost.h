@@ -1,0 +1,24 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "passes/resize/coarsen/slots.h"
+
+namespace downshift::passes::resize {
+
+// What code costs a driver, to compile and to run once, in simple instructions. The figures are
+// those of the CPU drivers, where a memory access is a loop over lanes. They have the most slots.
+class CostModel {
+ public:
+  static constexpr double empty_shader = 100;
+  static constexpr double branch = 8;
+
+  explicit CostModel(Function& entry);
+
+  double of(const Instruction& instruction) const;  // Of a call, with all that it calls.
+
+ private:
+  std::unordered_map<Id, double> functions_;
+};
+
+}  // namespace downshift::passes::resize

@@ -1,0 +1,119 @@
+#include "passes/resize/coarsen/prepare.h"
+
+#include <spirv/unified1/NonSemanticShaderDebugInfo100.h>
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "passes/ir/analysis/calls.h"
+#include "passes/ir/error.h"
+#include "passes/ir/transform/dead_code.h"
+#include "passes/ir/transform/inline.h"
+#include "passes/ir/transform/promote_locals.h"
+#include "passes/resize/coarsen/blocks.h"
+#include "passes/resize/coarsen/forward.h"
+#include "passes/resize/coarsen/storable.h"
+#include "passes/resize/coarsen/sync_points.h"
+#include "passes/resize/coarsen/variables.h"
+
+namespace downshift::passes::resize {
+namespace {
+
+// A slot's share of a variable can only be passed as a copy. That would not alias a private
+// variable, and a ray query cannot be copied at all.
+bool must_see_arguments(Function& function) {
+  return std::ranges::any_of(function.parameters(), [&](const Instruction* parameter) {
+    const Type pointer(function.module(), parameter->type);
+    return pointer.is_pointer() && (pointer.storage_class() == spv::StorageClass::Private ||
+                                    innermost(pointer.pointee()).is(Op::OpTypeRayQueryKHR));
+  });
+}
+
+// Drivers inline everything anyway, and here it lets more be shared and kept in registers. Only if
+// that multiplies the shader's size do the calls stay that can.
+void inline_into(Function& entry, const Shape& shape) {
+  constexpr uint64_t small_shader = 20'000;  // In instructions.
+  constexpr uint64_t most_inlining_growth = 4;
+  std::unordered_map<Id, uint64_t> inlined_sizes;
+  std::unordered_set<Id> needed;
+  const auto is_needed_call = [&](const Instruction& call) {
+    return call.is(Op::OpFunctionCall) && needed.contains(call.id(0));
+  };
+  uint64_t module_size = 0;
+  for (Function* function : callees_first(entry)) {
+    uint64_t size = 0;
+    bool is_needed = must_see_arguments(*function);
+    for_each_instruction(*function, [&](const Instruction& one) {
+      ++module_size;
+      size += one.is(Op::OpFunctionCall) ? inlined_sizes.at(one.id(0)) : 1;
+      is_needed = is_needed || is_sync_point(one, shape) || is_needed_call(one);
+    });
+    inlined_sizes[function->id()] = std::min<uint64_t>(size, UINT32_MAX);
+    if (is_needed) {
+      needed.insert(function->id());
+    }
+  }
+
+  const bool inlines_all =
+      inlined_sizes.at(entry.id()) <= small_shader + most_inlining_growth * module_size;
+  inline_calls(entry, [&](const Instruction& call) { return inlines_all || is_needed_call(call); });
+  remove_unreachable_code(entry);
+  for_each_instruction(entry, [&](const Instruction& call) {
+    if (is_needed_call(call)) {
+      throw ir::Error(describe(call) + " is in a loop's continue construct and may end the " +
+                      "shader, so it cannot be inlined; move the call into the loop's body");
+    }
+  });
+}
+
+// Scopes and variable locations would be wrong once the code stands for several invocations.
+void strip_debug_scopes(Function& function) {
+  Module& module = function.module();
+  for_each_instruction(function, [&](Instruction& instruction) {
+    if (is_debug_info(module, instruction) &&
+        instruction.literal(1) != NonSemanticShaderDebugInfo100DebugLine) {
+      module.remove(instruction);
+    }
+  });
+}
+
+void return_from_empty_slots(Function& entry, const Slots& slots) {
+  Builder b = Builder::at_start(entry.entry_block());
+  const Block* leaving = nullptr;
+  b.if_then(slots.local_index(b) >= slots.shape().invocations(), [&] { leaving = &b.block(); });
+  leaving->terminator().become(Op::OpReturn, {});
+}
+
+}  // namespace
+
+void prepare_for_slots(Function& entry, const Slots& slots) {
+  const Shape& shape = slots.shape();
+  inline_into(entry, shape);
+  strip_debug_scopes(entry);
+  remove_dead_code(entry.module());
+  localize_private_variables(entry, slots);
+  if (shape.has_empty_slots()) {
+    return_from_empty_slots(entry, slots);
+  }
+  promote_to_values(entry);
+  join_straight_blocks(entry);
+  normalize_blocks(entry, shape);
+}
+
+void promote_to_values(Function& entry) {
+  promote_locals(entry);
+  forward_values(entry);
+  remove_dead_code(entry);
+}
+
+void normalize_blocks(Function& entry, const Shape& shape) {
+  normalize_loops(entry);
+  for (Instruction* sync_point : sync_points_in(entry, shape)) {
+    cut_before(*sync_point);
+    cut_before(*sync_point->next());
+  }
+  localize_handles(entry);
+  remove_dead_code(entry);
+}
+
+}  // namespace downshift::passes::resize
