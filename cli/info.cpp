@@ -88,6 +88,9 @@ void print(const rewriter::DeviceRecord& device) {
     std::cout << "  " << std::left << std::setw(27) << name << std::setw(13) << status << reason
               << '\n';
   }
+  for (const auto& [name, reason] : device.quirks) {
+    std::cout << "  Quirk: " << name << ": " << reason << '\n';
+  }
   for (const auto& [name, reason] : device.also_hidden) {
     std::cout << "  Also hidden: " << name << ", because " << reason << '\n';
   }

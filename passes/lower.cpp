@@ -15,6 +15,7 @@
 #include "passes/ir/transform/specialize.h"
 #include "passes/lone_lanes/family.h"
 #include "passes/poison/family.h"
+#include "passes/quirks/family.h"
 #include "passes/resize/family.h"
 #include "passes/resize/sizing.h"
 #include "passes/subgroup/family.h"
@@ -26,11 +27,17 @@ namespace {
 
 // In the order they run. A family may emit only what the target has or a later family lowers.
 constexpr std::array families = {
-    Family{checks::need, checks::run},         Family{int_to_float::need, int_to_float::run},
-    Family{poison::need, poison::run},         Family{uniforms::need, uniforms::run},
-    Family{built_ins::need, built_ins::run},   Family{draw_parameters::need, draw_parameters::run},
-    Family{lone_lanes::need, lone_lanes::run}, Family{resize::need, resize::run},
-    Family{types::need, types::run},           Family{subgroup::need, subgroup::run},
+    Family{checks::need, checks::run},
+    Family{int_to_float::need, int_to_float::run},
+    Family{poison::need, poison::run},
+    Family{uniforms::need, uniforms::run},
+    Family{quirks::need, quirks::run},
+    Family{built_ins::need, built_ins::run},
+    Family{draw_parameters::need, draw_parameters::run},
+    Family{lone_lanes::need, lone_lanes::run},
+    Family{resize::need, resize::run},
+    Family{types::need, types::run},
+    Family{subgroup::need, subgroup::run},
 };
 
 Outcome run_families(ir::Module& module, const Options& options, const Stage* stage,

@@ -13,6 +13,7 @@
 #include "passes/check.h"
 #include "passes/feature.h"
 #include "passes/opt_in.h"
+#include "passes/quirk.h"
 
 namespace downshift::passes {
 
@@ -89,6 +90,7 @@ struct Options {
   bool validate = false;  // Run the SPIR-V validator on the input and on the output.
 
   CheckSet checks;
+  QuirkOptions quirks;
   // Stages that are presented with subgroups although the target has none there.
   std::vector<spv::ExecutionModel> lone_lane_stages;
   std::shared_ptr<const enforce::Rules> enforced;  // Null to take all that can be lowered.

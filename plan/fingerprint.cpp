@@ -48,8 +48,9 @@ void add_rules(Values& values, const passes::enforce::Rules& rules) {
 
 std::optional<base::Fingerprint> fingerprint_of(const passes::Options& options) {
   // These bindings stop compiling when a struct grows, so that no option can be left out.
-  const auto& [target, opt_in, subgroup_size, validate, checks, lone_lane_stages, enforced] =
-      options;
+  const auto& [target, opt_in, subgroup_size, validate, checks, quirks, lone_lane_stages,
+               enforced] = options;
+  const auto& [enabled_quirks, mediump_sites, keeps_subnormal_halves] = quirks;
   const auto& [features, has_legacy_ballot, has_legacy_vote, size, sizes, sizable_stages,
                max_sized_subgroups, invocations, workgroup_size, memory, non_uniform_indexing,
                lanes_run_in_lockstep, can_require_full_subgroups, reconvergence, half_conversion,
@@ -57,12 +58,14 @@ std::optional<base::Fingerprint> fingerprint_of(const passes::Options& options) 
                has_device_addresses, has_vertex_stores, has_fragment_stores,
                stages_without_subgroups, has_robust_buffers, has_signed_remainder] = target;
   if (features == all_features && has_legacy_ballot && has_legacy_vote && opt_in.empty() &&
-      !subgroup_size && checks.empty() && lone_lane_stages.empty() && !enforced) {
+      !subgroup_size && checks.empty() && enabled_quirks.empty() && lone_lane_stages.empty() &&
+      !enforced) {
     return std::nullopt;
   }
 
   Values values;
   values.add(opt_in, subgroup_size.value_or(0), checks, lone_lane_stages);
+  values.add(enabled_quirks, mediump_sites, keeps_subnormal_halves);
   if (enforced) {
     add_rules(values, *enforced);
   }

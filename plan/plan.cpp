@@ -152,16 +152,19 @@ Plan plan_features(const DeviceDescription& driver, const Settings& settings) {
   if (exceeds_workgroup_memory(driver, native, settings)) {
     features.erase(Feature::workgroup_memory);
   }
+  const ChosenQuirks quirks = choose_quirks(settings);
   const passes::Options lowering{.target = target_for(native, features),
                                  .opt_in = settings.passes,
                                  .subgroup_size = settings.subgroup_size,
                                  .validate = settings.validate,
-                                 .checks = settings.checks};
+                                 .checks = settings.checks,
+                                 .quirks = quirks.options};
   Plan plan{.driver = driver,
             .native = native,
             .presented = native,
             .lowering = lowering,
-            .prerequisites = prerequisites_of(native, lowering)};
+            .prerequisites = prerequisites_of(native, lowering),
+            .quirks = quirks.reasons};
 
   const Situation situation{driver, settings, lowering.target};
   present_features(table, situation, plan);

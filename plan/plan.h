@@ -9,6 +9,7 @@
 #include "base/hash.h"
 #include "passes/options.h"
 #include "plan/device/device_description.h"
+#include "plan/quirks.h"
 #include "plan/settings/settings.h"
 #include "plan/target.h"
 
@@ -61,6 +62,7 @@ struct Plan {
 
   std::vector<FeatureStatus> features;  // In the order of the Feature enum.
   std::vector<Withheld> withheld;
+  std::vector<QuirkStatus> quirks;
 
   std::string profile;  // The label of the one that is imitated, if any.
   std::vector<Unmatched> unmatched;

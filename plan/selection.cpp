@@ -18,6 +18,7 @@ Settings for_exempt_shaders(Settings settings) {
   settings.force_lower = {};
   settings.passes = {};
   settings.checks = {};
+  settings.quirks = QuirkSet();
   if (settings.skipped_subgroup_size) {
     settings.subgroup_size = settings.skipped_subgroup_size;
   }
@@ -36,6 +37,7 @@ void admit_exempt_shaders(Plan& plan, const Plan& exempt, const Settings& settin
   plan.exempt_lowering.target = exempt.lowering.target;
   plan.exempt_lowering.opt_in = exempt.lowering.opt_in;
   plan.exempt_lowering.checks = exempt.lowering.checks;
+  plan.exempt_lowering.quirks = exempt.lowering.quirks;
   if (settings.skipped_subgroup_size) {
     plan.exempt_lowering.subgroup_size = settings.skipped_subgroup_size;
     plan.fingerprint = plan.fingerprint ? plan.fingerprint : exempt.fingerprint;

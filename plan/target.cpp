@@ -190,7 +190,7 @@ std::vector<Prerequisite> prerequisites_of(const DeviceDescription& native,
       !target.subgroup_sizes.is_fixed() &&
       std::ranges::count(target.sizable_stages, spv::ExecutionModel::GLCompute) == 0;
   const bool splits_subgroups =
-      (resizes && may_vary) ||
+      (resizes && may_vary) || lowering.quirks.enabled.contains(Quirk::partial_subgroups) ||
       (lowering.subgroup_size && *lowering.subgroup_size < target.subgroup_sizes.max);
   for (const Indexing& indexing : non_uniform_indexing) {
     if (splits_subgroups && native.has({indexing.feature})) {

@@ -6,6 +6,7 @@
 
 #include "base/hash.h"
 #include "base/text.h"
+#include "passes/quirks/table.h"
 #include "plan/profile/presets.h"
 
 namespace downshift::plan {
@@ -58,6 +59,16 @@ std::vector<Choice> check_choices() {
   std::ranges::transform(check_rows, choices.begin(),
                          [](const CheckRow& check) { return Choice{check.name, check.summary}; });
   choices.push_back({"all", "Every check that reports, which leaves out poison"});
+  return choices;
+}
+
+std::vector<Choice> quirk_choices() {
+  std::vector<Choice> choices;
+  for (const passes::quirks::Row& row : passes::quirks::table()) {
+    choices.push_back({row.name, row.summary});
+  }
+  choices.push_back({"all", "Every quirk"});
+  choices.push_back({"none", "No quirk, not even those of the device that is imitated"});
   return choices;
 }
 
@@ -164,6 +175,25 @@ void assign_checks(Settings& settings, const SettingRow& row, std::string_view t
   }
 }
 
+void assign_quirks(Settings& settings, const SettingRow& row, std::string_view text) {
+  settings.quirks.reset();
+  for (const std::string_view item : base::split(text, list_separators)) {
+    const std::string_view name = row.choices[find_choice(row, item)].name;
+    QuirkSet quirks = settings.quirks.value_or(QuirkSet());
+    for (const passes::quirks::Row& quirk : passes::quirks::table()) {
+      if (name == quirk.name || name == "all") {
+        quirks.insert(quirk.quirk);
+      }
+    }
+    settings.quirks = quirks;
+  }
+}
+
+void assign_mediump_sites(Settings& settings, const SettingRow& /*row*/, std::string_view text) {
+  const std::vector<std::string_view> items = base::split(text, list_separators);
+  settings.mediump_sites.assign(items.begin(), items.end());
+}
+
 void assign_workgroup_memory(Settings& settings, const SettingRow& row, std::string_view text) {
   constexpr uint64_t most = 131072;
   const std::string word = base::to_lower(base::trim(text));
@@ -268,16 +298,29 @@ std::vector<SettingRow> settings_table() {
        .type = SettingType::file,
        .assign = assign_to<&Settings::suppressions>,
        .is_input = true},
+      {.name = "quirks",
+       .label = "Quirks",
+       .description = "Freedoms that Vulkan gives a driver, to be used as other GPUs use them",
+       .type = SettingType::list,
+       .choices = quirk_choices(),
+       .assign = assign_quirks},
+      {.name = "mediump_sites",
+       .label = "Mediump sites",
+       .description = "Confine the quirk mediump to these variable names, line numbers and %ids",
+       .type = SettingType::list,
+       .assign = assign_mediump_sites},
       {.name = "only_shaders",
        .label = "Only shaders",
-       .description = "Apply force_lower, passes and checks only to the shaders with these hashes "
-                      "or debug names",
+       .description =
+           "Apply force_lower, passes, checks and quirks only to the shaders with these hashes "
+           "or debug names",
        .type = SettingType::list,
        .assign = assign_to<&Settings::only_shaders>},
       {.name = "skip_shaders",
        .label = "Skip shaders",
-       .description = "Do not apply force_lower, passes and checks to the shaders with these "
-                      "hashes or debug names",
+       .description =
+           "Do not apply force_lower, passes, checks and quirks to the shaders with these "
+           "hashes or debug names",
        .type = SettingType::list,
        .assign = assign_to<&Settings::skip_shaders>},
       {.name = "resize_selected_only",

@@ -11,6 +11,7 @@
 #include "passes/check.h"
 #include "passes/feature.h"
 #include "passes/opt_in.h"
+#include "passes/quirk.h"
 #include "plan/settings/spelling.h"
 #include "plan/settings/suppressions.h"
 
@@ -39,6 +40,8 @@ struct Settings {
   std::shared_ptr<const Profile> loaded_profile;  // What those two name, once they are resolved.
   CheckSet checks;
   std::vector<Suppression> suppressions;
+  std::optional<QuirkSet> quirks;  // Absent for those of the device that is imitated.
+  std::vector<std::string> mediump_sites;
   ShaderHashes only_shaders;  // Empty for all.
   ShaderHashes skip_shaders;
   bool resize_selected_only = false;

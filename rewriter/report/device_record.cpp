@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <iterator>
 
+#include "passes/quirks/table.h"
 #include "plan/device/stages.h"
 #include "rewriter/report/records.h"
 
@@ -51,6 +52,9 @@ DeviceRecord record_of(const plan::Plan& plan) {
     if (plan.lowering.opt_in.contains(pass.pass)) {
       record.passes.emplace_back(pass.name);
     }
+  }
+  for (const plan::QuirkStatus& status : plan.quirks) {
+    record.quirks.push_back({std::string(name_of(status.quirk)), status.reason});
   }
   return record;
 }

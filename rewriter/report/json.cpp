@@ -30,7 +30,10 @@ void members_of(DeviceRecord::Verdict& object, auto visit) {
   DOWNSHIFT_VISIT(reason);
 }
 
-void members_of(DeviceRecord::Absence& object, auto visit) {
+template <typename Reasoned>
+  requires std::same_as<Reasoned, DeviceRecord::Absence> ||
+           std::same_as<Reasoned, DeviceRecord::Quirk>
+void members_of(Reasoned& object, auto visit) {
   DOWNSHIFT_VISIT(name);
   DOWNSHIFT_VISIT(reason);
 }
@@ -54,6 +57,7 @@ void members_of(DeviceRecord& object, auto visit) {
   visit("features", features);
   DOWNSHIFT_VISIT(also_hidden);
   DOWNSHIFT_VISIT(unmatched);
+  DOWNSHIFT_VISIT(quirks);
   DOWNSHIFT_VISIT(passes);
 }
 

@@ -30,6 +30,11 @@ struct DeviceRecord {
     std::string reason;
   };
 
+  struct Quirk {
+    std::string name;
+    std::string reason;
+  };
+
   struct Absence {
     std::string name;
     std::string reason;
@@ -48,6 +53,7 @@ struct DeviceRecord {
   std::vector<Absence> also_hidden;
   std::vector<Absence> unmatched;
   std::vector<std::string> passes;
+  std::vector<Quirk> quirks;
 };
 
 DeviceRecord record_of(const plan::Plan& plan);

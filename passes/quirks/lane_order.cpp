@@ -1,0 +1,112 @@
+#include "passes/quirks/lane_order.h"
+
+#include "passes/built_ins/ids.h"
+#include "passes/ir/analysis/workgroup_size.h"
+#include "passes/ir/builder/built_ins.h"
+#include "passes/ir/builder/invocation_ids.h"
+#include "passes/resize/lockstep.h"
+#include "passes/subgroup/capabilities.h"
+
+namespace downshift::passes::quirks {
+namespace {
+
+using ir::Builder;
+using ir::Change;
+using ir::Value;
+using spv::BuiltIn;
+
+bool may_renumber(ir::EntryPoint& entry_point) {
+  return has_workgroups(entry_point) &&
+         entry_point.find_mode(spv::ExecutionMode::DerivativeGroupQuadsKHR) == nullptr &&
+         entry_point.find_mode(spv::ExecutionMode::DerivativeGroupLinearKHR) == nullptr;
+}
+
+// `played_by` maps the index that the driver gave an invocation to the one that the shader sees.
+Change renumber_invocations(ir::Module& module, ir::FunctionRef<Value(Value)> played_by) {
+  Change change = built_ins::global_id_from_workgroup(module);
+  change |= built_ins::local_id_from_index(module);
+  return change | replace_built_in(module, BuiltIn::LocalInvocationIndex,
+                                   [&](Builder& b) { return played_by(local_index(b)); });
+}
+
+uint32_t widest_subgroup(const Lowering& lowering) {
+  return lowering.options.subgroup_size.value_or(lowering.subgroup_sizes.max);
+}
+
+Value tiled_index(Value index) {
+  const Value size = workgroup_size(index.builder());
+  const Value width = size[0];
+  const Value height = size[1];
+  const Value rows = height * size[2];
+  const Value if_not_four = select(rows % 2 == 0, 2, rows);
+  const Value band_rows = select(rows % 4 == 0, 4, if_not_four);
+  const Value in_band = index % (width * band_rows);
+  const Value band_start = index - in_band;
+  const Value row_start = band_start + in_band % band_rows * width;
+  return row_start + in_band / band_rows;
+}
+
+// Mirrors the whole blocks of `lanes` indices. A partial one at the end stays.
+Value mirrored_index(Value index, uint32_t lanes) {
+  const Value end = local_count(index.builder()) & ~(lanes - 1);
+  const Value block_start = index & ~(lanes - 1);
+  const Value mirrored_start = end - lanes - block_start;
+  const Value mirrored = mirrored_start | (index & (lanes - 1));
+  return select(index < end, mirrored, index);
+}
+
+Change reverse_subgroups(ir::Module& module, uint32_t lanes) {
+  ir::EntryPoint& entry_point = module.entry_points.front();
+  if (!may_renumber(entry_point)) {
+    return Change::unchanged;
+  }
+  if (const auto size = known_workgroup_size(module, entry_point);
+      size && uint64_t{(*size)[0]} * (*size)[1] * (*size)[2] < uint64_t{2} * lanes) {
+    return Change::unchanged;
+  }
+  const Change change =
+      renumber_invocations(module, [&](Value index) { return mirrored_index(index, lanes); });
+  return change | replace_built_in(module, BuiltIn::SubgroupId, [&](Builder& b) {
+           const Value size = load_built_in(b, BuiltIn::SubgroupSize, b.uint());
+           const Value first_lane = load_built_in(b, BuiltIn::SubgroupId, b.uint()) * size;
+           return mirrored_index(first_lane, lanes) / size;
+         });
+}
+
+Change reverse_workgroups(ir::Module& module, const Lowering& lowering) {
+  const bool sees_order = declares_built_in(module, BuiltIn::WorkgroupId) ||
+                          declares_built_in(module, BuiltIn::GlobalInvocationId);
+  if (module.entry_points.front().model != spv::ExecutionModel::GLCompute || !sees_order ||
+      lowering.require_stage().allows_dispatch_base) {
+    return Change::unchanged;
+  }
+  built_ins::global_id_from_workgroup(module);
+  return replace_built_in(module, BuiltIn::WorkgroupId, [](Builder& b) {
+    const Value last = load_built_in(b, BuiltIn::NumWorkgroups, b.uint().vector(3)) - 1;
+    return last - workgroup_id(b);
+  });
+}
+
+}  // namespace
+
+Change tile_lanes(ir::Module& module, const Lowering& lowering) {
+  ir::EntryPoint& entry_point = module.entry_points.front();
+  if (!may_renumber(entry_point) || widest_subgroup(lowering) == 1) {
+    return Change::unchanged;
+  }
+  const auto size = known_workgroup_size(module, entry_point);
+  const bool is_one_line = size && ((*size)[0] == 1 || ((*size)[1] == 1 && (*size)[2] == 1));
+  const bool sees_subgroups =
+      subgroup::declares_subgroups(module.header) ||
+      (module.header.outline.has_workgroup_memory && resize::may_count_on_lockstep(module));
+  return sees_subgroups && !is_one_line
+             ? renumber_invocations(module, [](Value index) { return tiled_index(index); })
+             : Change::unchanged;
+}
+
+Change reverse_order(ir::Module& module, const Lowering& lowering) {
+  const Change change = reverse_workgroups(module, lowering);
+  return change | reverse_subgroups(module, widest_subgroup(lowering));
+}
+
+}  // namespace downshift::passes::quirks

@@ -1,0 +1,1 @@
+downshift_add_test(quirks DRIVERS swiftshader lavapipe8)
