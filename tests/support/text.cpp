@@ -14,6 +14,13 @@ std::string substitute(std::string_view pattern, const std::map<std::string, std
   return text.append(pattern);
 }
 
+std::string replace_all(std::string text, std::string_view old, std::string_view with) {
+  for (size_t at = text.find(old); at != std::string::npos; at = text.find(old, at + with.size())) {
+    text.replace(at, old.size(), with);
+  }
+  return text;
+}
+
 size_t count_occurrences(std::string_view text, std::string_view part) {
   size_t count = 0;
   for (size_t at = text.find(part); at != std::string_view::npos; at = text.find(part, at + 1)) {
