@@ -1,6 +1,7 @@
-// Emulated halves and doubles against lavapipe's own: how fast they run, and how fast they compile.
+// Emulated halves and doubles against the driver's own: how fast they run, and how fast they
+// compile.
 
-#include "bench/kernels.h"
+#include "bench/estimates.h"
 #include "tests/programs/vkfft.h"
 #include "tests/support/environment.h"
 #include "tests/support/text.h"
@@ -35,6 +36,8 @@ struct Arithmetic {
 
 constexpr Arithmetic half_scalar{"float16", "float16_t", "x"};
 constexpr Arithmetic half_vector{"float16", "f16vec4", "max(max(x.x, x.y), max(x.z, x.w))"};
+// Without 16-bit storage, the driver's conversion cannot round them.
+constexpr Arithmetic half_without_storage{"float16,storage16", "float16_t", "x"};
 constexpr Arithmetic double_scalar{"float64", "double", "x"};
 
 KernelComparison kernel_for(const Arithmetic& arithmetic, std::optional<double> target) {
@@ -58,6 +61,40 @@ void float_compilation(benchmark::State& state, const Arithmetic& arithmetic,
   compare_compilation(state, kernel_for(arithmetic, target));
 }
 
+void float_radv_cycles(benchmark::State& state, const Arithmetic& arithmetic,
+                       std::optional<double> target) {
+  compare_estimates(state, kernel_for(arithmetic, target), 64);
+}
+
+// The inner loop of a matrix product, where loads count as much as arithmetic.
+void half_product_radv_cycles(benchmark::State& state, const char* type) {
+  constexpr const char* product = R"(#version 450
+#extension GL_EXT_shader_explicit_arithmetic_types : require
+layout(local_size_x = 64) in;
+layout(binding = 0) writeonly buffer Output { ${T} results[]; };
+layout(binding = 1) readonly buffer Left { ${T} left[]; };
+layout(binding = 2) readonly buffer Right { ${T} right[]; };
+void main() {
+  ${T} sum = ${T}(0);
+  for (uint k = 0; k < 256; ++k) {
+    sum += left[gl_GlobalInvocationID.y * 256 + k] * right[k * 1024 + gl_GlobalInvocationID.x];
+  }
+  results[gl_GlobalInvocationID.y * 1024 + gl_GlobalInvocationID.x] = sum;
+})";
+  compare_estimates(state,
+                    {.settings = {{"force_lower", "float16"}},
+                     .glsl = test::substitute(product, {{"T", type}}),
+                     .target = 4},
+                    64);
+}
+
+BENCHMARK_CAPTURE(half_product_radv_cycles, half, "float16_t")->Iterations(1);
+BENCHMARK_CAPTURE(half_product_radv_cycles, half4, "f16vec4")->Iterations(1);
+BENCHMARK_CAPTURE(float_radv_cycles, half_without_storage, half_without_storage, std::nullopt)
+    ->Iterations(1);
+BENCHMARK_CAPTURE(float_radv_cycles, half, half_scalar, 4)->Iterations(1);
+BENCHMARK_CAPTURE(float_radv_cycles, half4, half_vector, 4)->Iterations(1);
+BENCHMARK_CAPTURE(float_radv_cycles, double, double_scalar, std::nullopt)->Iterations(1);
 BENCHMARK_CAPTURE(float_arithmetic, half, half_scalar, 3)->UseRealTime();
 BENCHMARK_CAPTURE(float_arithmetic, half4, half_vector, 3)->UseRealTime();
 BENCHMARK_CAPTURE(float_arithmetic, double, double_scalar, std::nullopt)->UseRealTime();

@@ -54,6 +54,21 @@ constexpr const char* byte_stores = R"(
     bytes[step * invocations + id] = int8_t(id * 7 + step);
   })";
 
+// Each invocation fills whole words, with four stores in a row or with one in a loop.
+constexpr const char* pixel_stores = R"(
+  for (uint step = 0; step < bytes_each / 4; ++step) {
+    const uint at = 4 * (step * invocations + id);
+    bytes[at] = int8_t(id);
+    bytes[at + 1] = int8_t(step);
+    bytes[at + 2] = int8_t(id * 7 + step);
+    bytes[at + 3] = int8_t(id >> 8);
+  })";
+
+constexpr const char* row_stores = R"(
+  for (uint step = 0; step < bytes_each; ++step) {
+    bytes[id * bytes_each + step] = int8_t(id * 7 + step);
+  })";
+
 KernelComparison comparison_of(const char* body, double target) {
   return {.driver = "lavapipe8",
           .settings = {{"force_lower", "int8,int16,int64,storage8,storage16"}},
@@ -75,7 +90,9 @@ void compile_integers(benchmark::State& state, const char* body) {
 
 BENCHMARK_CAPTURE(integers, hash64, hash, 1.5)->UseRealTime();
 BENCHMARK_CAPTURE(integers, narrow_loads, narrow_loads, 1.5)->UseRealTime();
-BENCHMARK_CAPTURE(integers, byte_stores, byte_stores, 7)->UseRealTime();
+BENCHMARK_CAPTURE(integers, byte_stores, byte_stores, 1.5)->UseRealTime();
+BENCHMARK_CAPTURE(integers, pixel_stores, pixel_stores, 1.5)->UseRealTime();
+BENCHMARK_CAPTURE(integers, row_stores, row_stores, 1.5)->UseRealTime();
 BENCHMARK_CAPTURE(compile_integers, hash64, hash)->UseRealTime();
 BENCHMARK_CAPTURE(compile_integers, narrow_loads, narrow_loads)->UseRealTime();
 BENCHMARK_CAPTURE(compile_integers, byte_stores, byte_stores)->UseRealTime();

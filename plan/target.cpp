@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "passes/needs.h"
+#include "passes/subgroup/routes.h"
 #include "plan/device/stages.h"
 #include "plan/profile/shader_facts.h"
 
@@ -68,7 +69,7 @@ passes::HalfConversion half_conversion_of(const DeviceDescription& native) {
 
 // What makes emulated reductions and halves cheap.
 void add_fast_paths(const passes::Target& target, std::vector<Prerequisite>& prerequisites) {
-  if (target.can_require_full_subgroups &&
+  if (target.can_require_full_subgroups && !passes::subgroup::fills_subgroups_unasked(target) &&
       !target.features.contains_all({Feature::subgroup_arithmetic, Feature::subgroup_clustered})) {
     prerequisites.push_back({facts::compute_full_subgroups,
                              VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME, VK_API_VERSION_1_3});

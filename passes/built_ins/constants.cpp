@@ -3,25 +3,24 @@
 #include "passes/ir/analysis/workgroup_size.h"
 #include "passes/ir/builder/built_ins.h"
 #include "passes/ir/error.h"
-#include "passes/ir/transform/specialize.h"
 
 namespace downshift::passes::built_ins {
 
 using ir::Change;
 
-Change workgroup_size_constant(ir::Module& module, const Lowering& lowering) {
+Change workgroup_size_constant(ir::Module& module, Lowering& lowering) {
   Change change = Change::unchanged;
   for (ir::EntryPoint& entry_point : module.entry_points) {
     if (!has_workgroups(entry_point) || has_literal_workgroup_size(module, entry_point)) {
       continue;
     }
     if (!known_workgroup_size(module, entry_point)) {
-      specialize(module, lowering.require_stage().specialization);
+      lowering.settle_constants();
     }
     const std::optional<ir::WorkgroupSize> size = known_workgroup_size(module, entry_point);
     if (!size) {
       throw ir::Error("the workgroup size of entry point \"" + entry_point.name +
-                      "\" cannot be computed; remove workgroup_size_constant from passes");
+                      "\" cannot be computed; remove workgroup_size_constant from `passes`");
     }
     set_workgroup_size(module, entry_point, *size);
     change = Change::changed;

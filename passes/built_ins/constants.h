@@ -9,7 +9,7 @@ namespace downshift::passes::built_ins {
 //
 //   OpDecorate %size BuiltIn WorkgroupSize      =>  OpExecutionMode %main LocalSize 8 4 1
 //   OpExecutionModeId %main LocalSizeId %x %y %z
-ir::Change workgroup_size_constant(ir::Module& module, const Lowering& lowering);
+ir::Change workgroup_size_constant(ir::Module& module, Lowering& lowering);
 
 // Changes nothing on a device group.
 //

@@ -19,7 +19,7 @@ Need need(const ir::Header& /*header*/, const Options& options) {
 
 // Each pass also applies to the reads that the ones before it add.
 void run(Lowering& lowering) {
-  lowering.run(OptIn::workgroup_size_constant, workgroup_size_constant, lowering);
+  lowering.run(OptIn::workgroup_size_constant, workgroup_size_constant, std::ref(lowering));
   lowering.run(OptIn::quad_local_ids, quad_local_ids, std::ref(lowering));
   lowering.run(OptIn::global_id_from_workgroup, global_id_from_workgroup);
   lowering.run(OptIn::local_id_from_index, local_id_from_index);

@@ -55,7 +55,7 @@ bool is_core(Op opcode) {
 }
 
 bool is_non_semantic(const Instruction& instruction) {
-  return instruction.is(Op::OpExtInst) &&
+  return instruction.is(Op::OpExtInst, Op::OpExtInstWithForwardRefsKHR) &&
          instruction.module().definition(instruction.id(0)).string(0).starts_with("NonSemantic.");
 }
 

@@ -2,61 +2,60 @@
 
 #include <algorithm>
 
-#include "passes/subgroup/lane_mask.h"
-#include "passes/subgroup/pieces.h"
-#include "passes/subgroup/reduction_operator.h"
+#include "passes/subgroup/butterfly.h"
+#include "passes/subgroup/scalarize.h"
 
 namespace downshift::passes::subgroup {
 namespace {
 
 using spv::GroupOperation;
 
-// One reduction or scan, and the ways to compute it inside its helper function.
-class Fold {
+// What the lowered code makes of the set of active lanes.
+enum class Activity {
+  all,     // It is known to be the whole subgroup.
+  tested,  // A branch takes the short way if it is.
+  any,     // No branch is wanted.
+};
+
+// The ways to compute one reduction or scan inside its helper function.
+class FoldEmitter {
  public:
-  // `span` bounds the number of lanes that a result draws on. `cluster` is the exact number, where
-  // only a specialization constant tells it.
-  Fold(ReductionOperator op, GroupOperation kind, uint32_t span, std::optional<Value> cluster,
-       const Device& device)
-      : op_(op), kind_(kind), span_(span), cluster_(cluster), device_(device) {}
+  FoldEmitter(const Fold& fold, Activity activity, const Device& device)
+      : fold_(fold), activity_(activity), device_(device) {}
 
   Value by_cheapest_route(Value value) const {
     if (value.type().is_bool()) {
       const LaneMask range = lanes_in_range(value.builder());
       return per_component(value, [&](Value flag) { return by_ballot(flag, range); });
     }
-    const bool shuffles_are_dear =
+    const bool shuffles_are_slow =
         device_.moves() == MoveRoute::broadcasts || device_.moves() == MoveRoute::reductions;
-    if (!shuffles_are_dear) {
+    if (!shuffles_are_slow) {
       return by_butterfly(value);
     }
-    return device_.has(Feature::subgroup_arithmetic) && !cluster_ ? cluster_by_cluster(value)
-                                                                  : lane_by_lane(value);
+    return device_.has(Feature::subgroup_arithmetic) && !fold_.cluster ? cluster_by_cluster(value)
+                                                                       : lane_by_lane(value);
   }
 
  private:
-  bool is_scan() const {
-    return kind_ == GroupOperation::InclusiveScan || kind_ == GroupOperation::ExclusiveScan;
-  }
-
   // The lanes, active or not, whose values belong in this lane's result.
   LaneMask lanes_in_range(Builder& b) const {
     const SizeRange sizes = device_.sizes;
-    if (is_scan()) {
+    if (fold_.is_scan()) {
       const Value lane = lane_id(b);
-      return LaneMask::below(kind_ == GroupOperation::InclusiveScan ? lane + 1 : lane, sizes);
+      return LaneMask::below(fold_.is_exclusive() ? lane : lane + 1, sizes);
     }
-    if (!cluster_ && span_ == sizes.max) {
-      return LaneMask::below(b.u32(span_), sizes);
+    if (!fold_.cluster && fold_.span == sizes.max) {
+      return LaneMask::below(b.u32(fold_.span), sizes);
     }
-    const Value width = cluster_ ? *cluster_ : b.u32(span_);
+    const Value width = fold_.cluster.value_or(b.u32(fold_.span));
     const Value start = lane_id(b) & -width;
     const LaneMask up_to_end = LaneMask::below(start + width, sizes);
     return up_to_end.without(LaneMask::below(start, sizes));
   }
 
   Value by_ballot(Value flag, const LaneMask& range) const {
-    switch (op_.opcode) {
+    switch (fold_.op.opcode) {
       case Op::OpGroupNonUniformLogicalAnd:
         return (LaneMask::where(!flag, device_.sizes) & range).is_empty();
       case Op::OpGroupNonUniformLogicalOr:
@@ -66,81 +65,34 @@ class Fold {
     }
   }
 
-  struct Partner {
-    Value exists;
-    Value lane;
-  };
-
-  // An active lane in the block of `width` lanes that pairs with this lane's own block.
-  Partner partner_of(Value lane, uint32_t width, const LaneMask& active) const {
-    if (width == 1) {
-      const Value other = lane ^ 1;
-      return {active.contains(other), other};
-    }
-    const Value start = (lane ^ width) & ~(width - 1);
-    if (width <= 32) {
-      const Value word = active.word_of(start);
-      const Value bits = width == 32 ? word : (word >> (start & 31)) & ((1U << width) - 1);
-      const Value exists = is_nonzero(bits);
-      return {exists, start | (find_lsb(bits) & (width - 1))};
-    }
-    const LaneMask up_to_end = active & LaneMask::below(start + width, device_.sizes);
-    const LaneMask block = up_to_end.without(LaneMask::below(start, device_.sizes));
-    const Value exists = !block.is_empty();
-    return {exists, start | (block.first() & (width - 1))};
-  }
-
-  // Blocks of 1, 2, 4... lanes are joined in pairs. Every active lane of a block holds the block's
-  // total, so it can be fetched from any of them; the textbook's lane ^ width may be inactive.
-  //
-  //   value      a      .      c      d        (lane 1 is inactive)
-  //   width 1    a      .      c+d    c+d      lane 0 has no partner
-  //   width 2    a+c+d  .      a+c+d  a+c+d    lanes 2 and 3 both read lane 0
-  //
-  // A scan also adds what it fetches to its prefix, whenever the other block is the lower one.
-  // Blocks beyond a subgroup of varying size are empty, so those rounds do nothing.
   Value by_butterfly(Value value) const {
     Builder& b = value.builder();
-    const Value lane = lane_id(b);
+    const auto plain = [&] {
+      return plain_butterfly(fold_, value,
+                             activity_ == Activity::all ? LaneBits::hoisted : LaneBits::in_line,
+                             device_);
+    };
+    if (activity_ == Activity::all) {
+      return plain();
+    }
     const LaneMask active = LaneMask::active(b, device_.sizes);
-    Value total = value;
-    Value prefix = kind_ == GroupOperation::ExclusiveScan ? op_.identity(b, value.type()) : value;
-
-    for (uint32_t width = 1; width < span_; width *= 2) {
-      const Partner partner = partner_of(lane, width, active);
-      const Value joins = cluster_ ? partner.exists && *cluster_ > width : partner.exists;
-      const Value other = shuffle(total, partner.lane);
-      if (is_scan()) {
-        const Value follows = joins && partner.lane < lane;
-        prefix = select(follows, op_.apply(other, prefix), prefix);
-        if (width * 2 == span_) {
-          break;  // Nobody needs the last total.
-        }
-      }
-      total = select(joins, in_lane_order(total, other, lane, partner.lane), total);
+    const auto masked = [&] { return masked_butterfly(fold_, value, active, device_.sizes); };
+    // Finding partners is too small a part of one round, or of emulated shuffles, to branch around.
+    if (activity_ == Activity::any || fold_.span == 2 || device_.moves() != MoveRoute::shuffle) {
+      return masked();
     }
-    return is_scan() ? prefix : total;
-  }
-
-  // Both lanes of a pair must arrive at the same total.
-  Value in_lane_order(Value mine, Value theirs, Value lane, Value their_lane) const {
-    if (op_.commutes()) {
-      return op_.apply(mine, theirs);
-    }
-    const Value is_lower = lane < their_lane;
-    const Value left = select(is_lower, mine, theirs);
-    return op_.apply(left, select(is_lower, theirs, mine));
+    return b.if_else(LaneMask::whole(b, device_.sizes).without(active).is_empty(), plain, masked);
   }
 
   // One native reduction for each cluster, to which the other lanes bring the identity.
   Value cluster_by_cluster(Value value) const {
     Builder& b = value.builder();
-    const Value own_start = lane_id(b) & ~(span_ - 1);
-    const Value identity = op_.identity(b, value.type());
+    const Value own_start = lane_id(b) & ~(fold_.span - 1);
+    const Value identity = fold_.op.identity(b, value.type());
     Value result = identity;
-    for (uint32_t start = 0; start < device_.sizes.max; start += span_) {
+    for (uint32_t start = 0; start < device_.sizes.max; start += fold_.span) {
       const Value is_own = own_start == start;
-      result = select(is_own, reduce(op_.opcode, select(is_own, value, identity)), result);
+      result = select(is_own, reduce(fold_.op.opcode, select(is_own, value, identity)), result);
     }
     return result;
   }
@@ -148,20 +100,19 @@ class Fold {
   // One broadcast for each lane, where a single shuffle would take as many.
   Value lane_by_lane(Value value) const {
     Builder& b = value.builder();
-    const LaneMask range = lanes_in_range(b);
-    const LaneMask wanted = LaneMask::active(b, device_.sizes) & range;
-    Value result = op_.identity(b, value.type());
+    const LaneMask active = activity_ == Activity::all ? LaneMask::whole(b, device_.sizes)
+                                                       : LaneMask::active(b, device_.sizes);
+    const LaneMask wanted = active & lanes_in_range(b);
+    Value result = fold_.op.identity(b, value.type());
     for (uint32_t lane = 0; lane < device_.sizes.max; ++lane) {
-      const Value with_lane = op_.apply(result, broadcast(value, b.u32(lane)));
+      const Value with_lane = fold_.op.apply(result, broadcast(value, b.u32(lane)));
       result = select(wanted.contains(b.u32(lane)), with_lane, result);
     }
     return result;
   }
 
-  ReductionOperator op_;
-  GroupOperation kind_;
-  uint32_t span_;
-  std::optional<Value> cluster_;
+  Fold fold_;
+  Activity activity_;
   const Device& device_;
 };
 
@@ -178,7 +129,8 @@ const char* helper_name(GroupOperation kind) {
   }
 }
 
-Value lower(Builder& b, const Instruction& instruction, const Device& device) {
+Value lower_fold(Builder& b, const Instruction& instruction, Activity activity,
+                 const Device& device) {
   const ReductionOperator op{instruction.opcode};
   const GroupOperation kind = group_operation_of(instruction);
   const Value value = subject_of(b, instruction);
@@ -186,9 +138,10 @@ Value lower(Builder& b, const Instruction& instruction, const Device& device) {
   const uint32_t widest = device.sizes.max;
 
   if (cluster && !cluster->known()) {
-    return b.call({helper_name(kind), op.opcode}, {value, *cluster},
+    return b.call({helper_name(kind), op.opcode, activity}, {value, *cluster},
                   [&](Builder&, Value operand, Value width) {
-                    return Fold(op, kind, widest, width, device).by_cheapest_route(operand);
+                    return FoldEmitter({op, kind, widest, width}, activity, device)
+                        .by_cheapest_route(operand);
                   });
   }
 
@@ -201,26 +154,30 @@ Value lower(Builder& b, const Instruction& instruction, const Device& device) {
   if (is_reduction && span == widest && can_reduce(device.native, device.sizes)) {
     return native_reduce(op.opcode, value, device);
   }
-  return b.call({helper_name(kind), op.opcode, span}, {value}, [&](Builder&, Value operand) {
-    return Fold(op, kind, span, std::nullopt, device).by_cheapest_route(operand);
-  });
+  return b.call({helper_name(kind), op.opcode, activity, span}, {value},
+                [&](Builder&, Value operand) {
+                  return FoldEmitter({op, kind, span, std::nullopt}, activity, device)
+                      .by_cheapest_route(operand);
+                });
 }
 
 }  // namespace
 
-Change lower_arithmetic(Module& module, Feature which, const Device& device) {
+Change lower_arithmetic(Module& module, Feature which, const FullyActive& fully_active,
+                        const Device& device) {
   return rewrite(module, [&](Builder& b, Instruction& instruction) -> std::optional<Value> {
     if (!is_arithmetic(instruction) || feature_of(instruction) != which) {
       return std::nullopt;
     }
-    return lower(b, instruction, device);
+    const bool is_full = fully_active.contains(instruction.result());
+    return lower_fold(b, instruction, is_full ? Activity::all : Activity::tested, device);
   });
 }
 
 Value fold_through_moves(Builder& b, const Instruction& instruction, Device device) {
   device.native =
       device.native - FeatureSet{Feature::subgroup_arithmetic, Feature::subgroup_clustered};
-  return lower(b, instruction, device);
+  return lower_fold(b, instruction, Activity::any, device);
 }
 
 Change whole_clusters_to_reductions(Module& module, SizeRange sizes) {

@@ -14,10 +14,9 @@ bool joins_lanes(const Instruction& instruction) {
          is_arithmetic(instruction);
 }
 
-void subgroup_barrier(Builder& b) {
-  using Semantics = spv::MemorySemanticsMask;
+void subgroup_barrier(Builder& b, spv::MemorySemanticsMask memory) {
   const Value scope = b.u32(static_cast<uint32_t>(spv::Scope::Subgroup));
-  const auto semantics = Semantics::AcquireRelease | Semantics::WorkgroupMemory;
+  const auto semantics = spv::MemorySemanticsMask::AcquireRelease | memory;
   b.emit(Op::OpControlBarrier, {scope, scope, b.u32(static_cast<uint32_t>(semantics))});
 }
 

@@ -10,11 +10,12 @@ bool waits_for_workgroup(Module& module, const Instruction& instruction);
 // but shaders written for GPUs count on it.
 bool joins_lanes(const Instruction& instruction);
 
-// Waits for the subgroup's active lanes, and orders their accesses to workgroup memory.
-void subgroup_barrier(Builder& b);
+// Waits for the subgroup's active lanes, and orders their accesses to one kind of memory.
+void subgroup_barrier(Builder& b,
+                      spv::MemorySemanticsMask memory = spv::MemorySemanticsMask::WorkgroupMemory);
 
-// For lanes that never need to wait for each other. Lavapipe takes a subgroup's control barrier for
-// the workgroup's, so the two get out of step where subgroups pass different numbers of them.
+// For lanes that run in lockstep. Lavapipe and V3DV take a subgroup's control barrier for the
+// workgroup's, so they hang or get out of step where subgroups pass different numbers of them.
 //
 //   subgroupBarrier()  =>  subgroupMemoryBarrier()
 Change drop_subgroup_waits(Module& module);

@@ -9,9 +9,9 @@ namespace downshift::passes::subgroup {
 struct Device {
   FeatureSet native;
   SizeRange sizes;
-  // The part of workgroup memory that is ours, in bytes.
-  uint32_t scratch_offset = 0;
-  uint32_t scratch_size = 0;
+  // Whether the driver has several sizes. One that reports 32 lanes may then fill only 8 of each
+  // subgroup, as Intel's do, and launch that many more.
+  bool may_launch_narrower = false;
 
   bool has(Feature feature) const { return native.contains(feature); }
   BallotRoute ballots() const { return ballot_route(native, sizes); }

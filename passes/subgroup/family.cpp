@@ -9,7 +9,8 @@
 #include "passes/subgroup/legacy.h"
 #include "passes/subgroup/moves.h"
 #include "passes/subgroup/permutations.h"
-#include "passes/subgroup/pieces.h"
+#include "passes/subgroup/scalarize.h"
+#include "passes/subgroup/scratch.h"
 #include "passes/subgroup/vote.h"
 
 namespace downshift::passes::subgroup {
@@ -71,7 +72,7 @@ void refuse_the_unsound(Module& module, const Target& target) {
                         entry_point.name + "\" needs " + std::string(name_of(*feature)) + ": " +
                         reason +
                         ". Check the device's supported subgroup stages and operations first, "
-                        "or list fewer features in force_lower");
+                        "or list fewer features in `force_lower`");
       }
     });
   }
@@ -90,8 +91,10 @@ void run_passes(Lowering& l, const Device& device) {
   const SizeRange sizes = device.sizes;
 
   l.run(OptIn::whole_cluster_as_reduce, whole_clusters_to_reductions, sizes);
-  l.run(Feature::subgroup_clustered, lower_arithmetic, Feature::subgroup_clustered, device);
-  l.run(Feature::subgroup_arithmetic, lower_arithmetic, Feature::subgroup_arithmetic, device);
+  const FullyActive fully_active = find_fully_active(l);
+  for (Feature folds : {Feature::subgroup_clustered, Feature::subgroup_arithmetic}) {
+    l.run(folds, lower_arithmetic, folds, fully_active, device);
+  }
 
   l.run(OptIn::all_equal_from_ballot, all_equal_to_ballot, sizes);
   l.run(OptIn::all_equal_per_component, all_equal_to_components);
@@ -152,11 +155,16 @@ void run(Lowering& lowering) {
   }
   refuse_the_unsound(module, target);
 
-  const uint32_t scratch_size = reserved_workgroup_memory(target);
+  // The scratch array goes by the size of the workgroup, and after any blocks that it would
+  // overlap.
+  if (may_use_scratch(module.header, target) &&
+      (module.header.outline.has_specialized_workgroup ||
+       module.header.declares(spv::Capability::WorkgroupMemoryExplicitLayoutKHR))) {
+    lowering.settle_constants();
+  }
   run_passes(lowering, {.native = target.features,
                         .sizes = lowering.subgroup_sizes,
-                        .scratch_offset = target.max_workgroup_memory - scratch_size,
-                        .scratch_size = scratch_size});
+                        .may_launch_narrower = !target.subgroup_sizes.is_fixed()});
 
   // A driver may refuse a capability that it lacks even if no instruction uses it.
   if (lowering.changed_by.size() == earlier_changes) {

@@ -1,7 +1,7 @@
 #include "passes/subgroup/moves.h"
 
 #include "passes/subgroup/lane_mask.h"
-#include "passes/subgroup/pieces.h"
+#include "passes/subgroup/scalarize.h"
 #include "passes/subgroup/scratch.h"
 
 namespace downshift::passes::subgroup {
@@ -43,7 +43,7 @@ Value emulate_shuffle(Value value, Value source, const Device& device) {
   if (device.moves() == MoveRoute::workgroup_memory) {
     return per_word(value, [&](Value word) { return shuffle_in_memory(word, source, device); });
   }
-  if (value.type().is_bool()) {  // One ballot carries everybody's value.
+  if (value.type().is_bool()) {  // One ballot carries the values of all lanes.
     return per_component(
         value, [&](Value flag) { return LaneMask::where(flag, device.sizes).contains(source); });
   }

@@ -121,6 +121,11 @@ Value shuffle(Value value, Value lane) {
                           {value, lane});
 }
 
+Value shuffle_xor(Value value, uint32_t mask) {
+  Builder& b = value.builder();
+  return emit_in_subgroup(b, Op::OpGroupNonUniformShuffleXor, value.type(), {value, b.u32(mask)});
+}
+
 Value broadcast(Value value, Value lane) {
   return emit_in_subgroup(value.builder(), Op::OpGroupNonUniformBroadcast, value.type(),
                           {value, lane});

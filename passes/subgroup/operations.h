@@ -41,6 +41,7 @@ Value emit_in_subgroup(Builder& b, Op opcode, Type type, ir::Operands operands);
 Value lane_id(Builder& b);
 Value ballot(Value predicate);
 Value shuffle(Value value, Value lane);
+Value shuffle_xor(Value value, uint32_t mask);
 Value broadcast(Value value, Value lane);
 Value broadcast_first(Value value);
 Value reduce(Op opcode, Value value);

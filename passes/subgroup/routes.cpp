@@ -32,6 +32,10 @@ MoveRoute move_route(FeatureSet native, SizeRange sizes) {
   return can_reduce(native, sizes) ? MoveRoute::reductions : MoveRoute::workgroup_memory;
 }
 
+bool fills_subgroups_unasked(const Target& target) {
+  return target.lanes_run_in_lockstep && target.subgroup_sizes.is_fixed();
+}
+
 bool needs_workgroup_memory(Feature feature, const Target& target) {
   if (!subgroup_features.contains(feature) || target.features.contains(feature)) {
     return false;
@@ -49,13 +53,6 @@ bool needs_workgroup_memory(Feature feature, const Target& target) {
     default:
       return for_ballots || for_moves;
   }
-}
-
-uint32_t reserved_workgroup_memory(const Target& target) {
-  // One word for each lane of the largest workgroup, its last subgroup counted as full.
-  const uint32_t lanes = target.subgroup_sizes.max;
-  return (target.max_workgroup_invocations + lanes - 1) / lanes * lanes *
-         uint32_t{sizeof(uint32_t)};
 }
 
 }  // namespace downshift::passes::subgroup

@@ -16,9 +16,22 @@ uint32_t scalar_width(Type type) {
   return type.is_bool() ? 32 : type.width();
 }
 
-Value half_bits(Value half, const Emulation& emulation) {
+// The vector of these narrow numbers that fills a word.
+Type word_of(Type type) {
+  return type.scalar().vector(32 / type.width());
+}
+
+// Halves may be emulated. Floats of other encodings, such as bfloat16, are always the driver's.
+Value narrow_float_bits(Value half, const Emulation& emulation) {
   Builder& b = half.builder();
   const Type type = half.type();
+  if (emulation.covers(type) && emulation.packs_halves_natively()) {
+    return per_component(type.with_scalar(b.uint()), {unwrap(half)}, [&](Values one) {
+      const Value pair = b.construct(b.floating().vector(2), {one[0], b.zero(b.floating())});
+      return b.emit(Op::OpExtInst, b.uint(),
+                    {b.module().import("GLSL.std.450"), GLSLstd450PackHalf2x16, pair});
+    });
+  }
   if (emulation.covers(type)) {
     return half_to_bits(unwrap(half));
   }
@@ -26,22 +39,33 @@ Value half_bits(Value half, const Emulation& emulation) {
     return half_to_bits(convert(half, type.with_scalar(b.floating())));
   }
   return per_component(type.with_scalar(b.uint()), {half}, [&](Values one) {
-    return bitcast(b.construct(type.scalar().vector(2), {one[0], b.zero(type.scalar())}), b.uint());
+    const Value padded = b.construct(
+        word_of(type), [&](uint32_t i) { return i == 0 ? one[0] : b.zero(type.scalar()); });
+    return bitcast(padded, b.uint());
   });
 }
 
-Value half_with_bits(Value bits, Type type, const Emulation& emulation) {
+Value narrow_float_with_bits(Value bits, Type type, const Emulation& emulation) {
+  Builder& b = bits.builder();
+  if (emulation.covers(type) && emulation.packs_halves_natively()) {
+    return wrap(per_component(type.with_scalar(b.floating()), {bits},
+                              [&](Values one) {
+                                return b.emit(Op::OpExtInst, b.floating().vector(2),
+                                              {b.module().import("GLSL.std.450"),
+                                               GLSLstd450UnpackHalf2x16, one[0]})[0];
+                              }),
+                type);
+  }
   if (emulation.covers(type)) {
     return wrap(half_from_bits(bits), type);
   }
   if (emulation.only_stores(type)) {
     return convert(half_from_bits(bits), type);
   }
-  return per_component(type, {bits},
-                       [&](Values one) { return bitcast(one[0], type.scalar().vector(2))[0]; });
+  return per_component(type, {bits}, [&](Values one) { return bitcast(one[0], word_of(type))[0]; });
 }
 
-// A vector with one piece for each component.
+// A vector with one word for each component.
 Value as_words(Value value, const Emulation& emulation) {
   const Type type = value.type();
   const Type words = type.with_scalar(value.builder().uint());
@@ -51,7 +75,7 @@ Value as_words(Value value, const Emulation& emulation) {
   if (type.width() == 32) {
     return bitcast(value, words);
   }
-  return type.is_float() ? half_bits(value, emulation)
+  return type.is_float() ? narrow_float_bits(value, emulation)
                          : to_word(value, ir::Signedness::is_unsigned, emulation);
 }
 
@@ -63,25 +87,25 @@ Value with_words(Value words, Type type, const Emulation& emulation) {
     return bitcast(words, type);
   }
   if (type.is_float()) {
-    return half_with_bits(words, type, emulation);
+    return narrow_float_with_bits(words, type, emulation);
   }
   return emulation.covers(type) ? wrap(words, type)
                                 : resize(words, type, ir::Signedness::is_unsigned);
 }
 
-std::vector<Value> regroup(Values pieces, uint32_t from_width, uint32_t to_width) {
+std::vector<Value> regroup(Values words, uint32_t from_width, uint32_t to_width) {
   std::vector<Value> regrouped;
   uint32_t position = 0;
-  for (const Value& piece : pieces) {
+  for (const Value& word : words) {
     if (from_width > to_width) {
       for (uint32_t shift = 0; shift < from_width; shift += to_width) {
-        const Value part = shift == 0 ? piece : piece >> shift;
+        const Value part = shift == 0 ? word : word >> shift;
         regrouped.push_back(shift + to_width == from_width ? part : part & low_mask(to_width));
       }
     } else if (position == 0) {
-      regrouped.push_back(piece);
+      regrouped.push_back(word);
     } else {
-      regrouped.back() = regrouped.back() | piece << position;
+      regrouped.back() = regrouped.back() | word << position;
     }
     position = (position + from_width) % to_width;
   }
@@ -96,52 +120,52 @@ Value reinterpret(Value value, Type to, const Emulation& emulation) {
   if (is_held_alike) {
     return to.width() == 64 && to.is_vector() ? wrap(value, to) : wrap(unwrap(value), to);
   }
-  return from_pieces(to, regroup(to_pieces(value, emulation), piece_width(from), piece_width(to)),
-                     emulation);
+  return from_words(to, regroup(to_words(value, emulation), bits_per_word(from), bits_per_word(to)),
+                    emulation);
 }
 
 }  // namespace
 
-uint32_t piece_width(Type type) {
+uint32_t bits_per_word(Type type) {
   return std::min(scalar_width(type), 32U);
 }
 
-uint32_t piece_count(Type type) {
+uint32_t word_count(Type type) {
   return type.components() * (scalar_width(type) == 64 ? 2 : 1);
 }
 
-std::vector<Value> to_pieces(Value value, const Emulation& emulation) {
+std::vector<Value> to_words(Value value, const Emulation& emulation) {
   const Type type = value.type();
-  std::vector<Value> pieces;
+  std::vector<Value> words;
   if (scalar_width(type) < 64) {
-    const Value words = as_words(value, emulation);
+    const Value vector = as_words(value, emulation);
     for (uint32_t i = 0; i < type.components(); ++i) {
-      pieces.push_back(words[i]);
+      words.push_back(vector[i]);
     }
-    return pieces;
+    return words;
   }
   for (uint32_t i = 0; i < type.components(); ++i) {
     const Value scalar = type.is_vector() ? value[i] : value;
-    const WordPair words = WordPair::of_vector(
+    const WordPair pair = WordPair::of_vector(
         emulation.covers(type) ? unwrap(scalar)
                                : bitcast(scalar, value.builder().uint().vector(2)));
-    pieces.insert(pieces.end(), {words.low, words.high});
+    words.insert(words.end(), {pair.low, pair.high});
   }
-  return pieces;
+  return words;
 }
 
-Value from_pieces(Type type, Values pieces, const Emulation& emulation) {
-  if (pieces.size() != piece_count(type)) {
+Value from_words(Type type, Values words, const Emulation& emulation) {
+  if (words.size() != word_count(type)) {
     throw ir::Error("a value of another size is cast to " + to_string(type.definition()));
   }
-  Builder& b = pieces.front().builder();
+  Builder& b = words.front().builder();
   if (scalar_width(type) < 64) {
-    return with_words(b.construct(type.with_scalar(b.uint()), pieces), type, emulation);
+    return with_words(b.construct(type.with_scalar(b.uint()), words), type, emulation);
   }
   return b.construct(type, [&](size_t i) {
-    const WordPair words{pieces[2 * i], pieces[2 * i + 1]};
-    return emulation.covers(type) ? words.as(type.scalar())
-                                  : bitcast(words.to_vector(), type.scalar());
+    const WordPair pair{words[2 * i], words[2 * i + 1]};
+    return emulation.covers(type) ? pair.as(type.scalar())
+                                  : bitcast(pair.to_vector(), type.scalar());
   });
 }
 

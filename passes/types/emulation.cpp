@@ -7,8 +7,8 @@
 namespace downshift::passes::types {
 namespace {
 
-// Neither of the two that SPIR-V knows.
-constexpr auto storage_unit_signedness = ir::Literal{2};
+// Stands where a type has its signedness or encoding, and is none that SPIR-V knows.
+constexpr auto storage_unit_mark = ir::Literal{0x7FFFFFFF};
 
 }  // namespace
 
@@ -31,10 +31,10 @@ std::optional<Feature> arithmetic_feature(Type type) {
   }
 }
 
-Emulation::Emulation(const ir::Header& header, FeatureSet native)
-    : widens_interface_(
-          header.declares(spv::Capability::StorageInputOutput16) &&
-          !native.contains_all({Feature::int16, Feature::float16, Feature::storage16})) {
+Emulation::Emulation(const ir::Header& header, const Target& target) {
+  const FeatureSet native = target.features;
+  widens_interface_ = header.declares(spv::Capability::StorageInputOutput16) &&
+                      !native.contains_all({Feature::int16, Feature::float16, Feature::storage16});
   const FeatureSet declared = declared_features(header);
   missing_ = declared - native;
   native_storage_ = declared & native & FeatureSet{Feature::storage8, Feature::storage16};
@@ -47,6 +47,17 @@ Emulation::Emulation(const ir::Header& header, FeatureSet native)
     only_stored_ = only_stored_ | (FeatureSet{Feature::int16, Feature::float16} - declared);
   }
   covered_ = arithmetic_features - (declared & native) - only_stored_;
+
+  const bool has_doubles = !covers(Feature::float64);
+  rounds_halves_natively_ =
+      missing_.contains(Feature::float16) && native.contains(Feature::storage16) &&
+      (target.half_conversion == HalfConversion::exact ||
+       (target.half_conversion == HalfConversion::exact_without_doubles && !has_doubles));
+
+  if (native.contains_all({Feature::subgroup_ballot, Feature::subgroup_shuffle}) &&
+      target.subgroup_sizes.min >= 4) {
+    lane_stores_ = {target.subgroup_sizes, target.lanes_run_in_lockstep};
+  }
 }
 
 bool Emulation::covers(Type type) const {
@@ -75,13 +86,16 @@ bool Emulation::only_stores(Type type) const {
 }
 
 Type storage_unit(Module& module, uint32_t width) {
-  return {module,
-          module.intern(Op::OpTypeInt, Id::none, {ir::Literal{width}, storage_unit_signedness})};
+  return {module, module.intern(Op::OpTypeInt, Id::none, {ir::Literal{width}, storage_unit_mark})};
+}
+
+Type storage_half(Module& module) {
+  return {module, module.intern(Op::OpTypeFloat, Id::none, {ir::Literal{16}, storage_unit_mark})};
 }
 
 bool is_storage_unit(Type type) {
-  return type.is(Op::OpTypeInt) &&
-         type.definition().literal<ir::Literal>(1) == storage_unit_signedness;
+  return type.is(Op::OpTypeInt, Op::OpTypeFloat) &&
+         type.definition().operands.back() == ir::Operand(storage_unit_mark);
 }
 
 }  // namespace downshift::passes::types

@@ -1,16 +1,17 @@
 #include "passes/types/family.h"
 
 #include "passes/ir/error.h"
-#include "passes/ir/transform/specialize.h"
+#include "passes/subgroup/scratch.h"
 #include "passes/types/bits.h"
 #include "passes/types/capabilities.h"
 #include "passes/types/composites.h"
 #include "passes/types/floats/floats.h"
+#include "passes/types/floats/half_copies.h"
 #include "passes/types/integers/integers.h"
 #include "passes/types/interface.h"
 #include "passes/types/memory/memory.h"
 #include "passes/types/memory/memory_operands.h"
-#include "passes/types/memory/workgroup.h"
+#include "passes/types/memory/packing.h"
 #include "passes/types/retype.h"
 #include "passes/types/subgroups.h"
 
@@ -27,11 +28,10 @@ uint32_t workgroup_memory(const Module& module, const Target& target) {
       })) {
     return least_mesh_memory;
   }
-  const bool has_scratch = std::ranges::any_of(feature_names, [&](const NamedFeature& named) {
-    return subgroup::needs_workgroup_memory(named.feature, target);
-  });
-  return target.max_workgroup_memory -
-         (has_scratch ? subgroup::reserved_workgroup_memory(target) : 0);
+  const uint32_t scratch = subgroup::may_use_scratch(module.header, target)
+                               ? subgroup::largest_scratch_bytes(target)
+                               : 0;
+  return target.max_workgroup_memory - std::min(scratch, target.max_workgroup_memory);
 }
 
 void lower_memory(Lowering& lowering, const Emulation& emulation) {
@@ -57,7 +57,6 @@ void lower_memory(Lowering& lowering, const Emulation& emulation) {
 // The passes in order. Each may use any instruction on any type that a later one lowers.
 void run_passes(Lowering& lowering, const Emulation& emulation) {
   Module& module = lowering.module;
-  split_memory_copies(module);
   lower_subgroup_operands(
       module, emulation,
       {.native = lowering.options.target.features, .sizes = lowering.subgroup_sizes});
@@ -79,7 +78,7 @@ void run_passes(Lowering& lowering, const Emulation& emulation) {
 }  // namespace
 
 Need need(const ir::Header& header, const Options& options) {
-  if (!Emulation(header, options.target.features).is_needed()) {
+  if (!Emulation(header, options.target).is_needed()) {
     return options.target.has_padded_ranges ? Need::module : Need::nothing;
   }
   // The application's map entries would no longer have the size of a retyped constant, and layouts
@@ -89,15 +88,17 @@ Need need(const ir::Header& header, const Options& options) {
 
 void run(Lowering& lowering) {
   Module& module = lowering.module;
-  const Emulation emulation(module.header, lowering.options.target.features);
+  Emulation emulation(module.header, lowering.options.target);
   if (!emulation.is_needed()) {
     lowering.run("padded_ranges", correct_array_lengths);
     return;
   }
   // Operations on constants are folded even if none of them has a SpecId.
-  ir::specialize(module, module.header.outline.has_specialization
-                             ? lowering.require_stage().specialization
-                             : ir::SpecializationValues());
+  lowering.settle_constants();
+  split_memory_copies(module);
+  if (emulation.rounds_halves_natively() && !may_copy_halves(module)) {
+    emulation.let_nan_bits_change();
+  }
 
   run_passes(lowering, emulation);
   // The passes serve several features at once, so the features are named and not the passes.

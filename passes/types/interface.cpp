@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "passes/ir/analysis/pointers.h"
 #include "passes/ir/builder/glsl_instruction.h"
 #include "passes/ir/constants.h"
 #include "passes/ir/decorations.h"
@@ -20,7 +21,7 @@ constexpr uint32_t words_in_location = 4;
 
 // What an original pointer points to, and the pointer to it in the new variable. There is none to a
 // component of a 64-bit vector, so then it is to the vector.
-struct Place {
+struct Redirect {
   Type type;
   Id pointer;
   Id component = Id::none;
@@ -39,7 +40,7 @@ class Interface {
         retype_variable(global);
       }
     }
-    if (places_.empty()) {
+    if (redirects_.empty()) {
       return Change::unchanged;
     }
     for_each_instruction(module_, [&](Instruction& instruction) { lower_use(instruction); });
@@ -81,7 +82,7 @@ class Interface {
       const Type integer = type.is_signed() ? Type::sint(module_) : word;
       return type.with_scalar(type.is_float() ? Type::floating(module_) : integer);
     }
-    const uint32_t words = piece_count(type);
+    const uint32_t words = word_count(type);
     return words <= words_in_location
                ? word.vector(words)
                : Type::structure(module_, {word.vector(words_in_location),
@@ -111,7 +112,7 @@ class Interface {
     }
     variable.become(Op::OpVariable, {pointer.storage_class()});
     variable.type = widened(pointer.pointee()).pointer(pointer.storage_class()).id();
-    places_.emplace(variable.result(), Place{pointer.pointee(), variable.result()});
+    redirects_.emplace(variable.result(), Redirect{pointer.pointee(), variable.result()});
   }
 
   void prepare(const ir::EntryPoint& entry_point, const Instruction& variable) const {
@@ -132,12 +133,12 @@ class Interface {
     }
   }
 
-  Place step(const Place& place, Value index) const {
-    const Type part = place.type.element(static_cast<uint32_t>(index.known().value_or(0)));
-    if (is_split(place.type)) {
-      return {place.type, place.pointer, index.id()};
+  Redirect step(const Redirect& target, Value index) const {
+    const Type part = target.type.element(static_cast<uint32_t>(index.known().value_or(0)));
+    if (is_split(target.type)) {
+      return {target.type, target.pointer, index.id()};
     }
-    return {part, access(index.builder().value(place.pointer), {index}).id()};
+    return {part, access(index.builder().value(target.pointer), {index}).id()};
   }
 
   static Value word_pointer(Value pointer, uint32_t word) {
@@ -146,52 +147,52 @@ class Interface {
                : access(pointer, {word / words_in_location, word % words_in_location});
   }
 
-  Value read(Builder& b, const Place& place) const {
-    const Value pointer = b.value(place.pointer);
-    if (!changing_.contains(place.type)) {
+  Value read(Builder& b, const Redirect& target) const {
+    const Value pointer = b.value(target.pointer);
+    if (!changing_.contains(target.type)) {
       return load(pointer);
     }
-    if (is_split(place.type)) {
+    if (is_split(target.type)) {
       std::vector<Value> words;
-      words.reserve(piece_count(place.type));
-      for (uint32_t word = 0; word < piece_count(place.type); ++word) {
+      words.reserve(word_count(target.type));
+      for (uint32_t word = 0; word < word_count(target.type); ++word) {
         words.push_back(load(word_pointer(pointer, word)));
       }
-      const Value whole = from_pieces(place.type, words, emulation_);
-      return place.component == Id::none ? whole : whole[b.value(place.component)];
+      const Value whole = from_words(target.type, words, emulation_);
+      return target.component == Id::none ? whole : whole[b.value(target.component)];
     }
-    if (place.type.is_scalar() || place.type.is_vector()) {
-      return convert(load(pointer), place.type);
+    if (target.type.is_scalar() || target.type.is_vector()) {
+      return convert(load(pointer), target.type);
     }
-    return b.construct(place.type, [&](uint32_t i) { return read(b, step(place, b.u32(i))); });
+    return b.construct(target.type, [&](uint32_t i) { return read(b, step(target, b.u32(i))); });
   }
 
   void write_words(Value pointer, uint32_t first, Value value) const {
-    for (const Value& word : to_pieces(value, emulation_)) {
+    for (const Value& word : to_words(value, emulation_)) {
       store(word_pointer(pointer, first++), word);
     }
   }
 
-  void write(const Place& place, Value value) const {
+  void write(const Redirect& target, Value value) const {
     Builder& b = value.builder();
-    const Value pointer = b.value(place.pointer);
-    if (place.component != Id::none) {
-      const Value index = to_index(b.value(place.component));
-      for (uint32_t i = 0; i < place.type.components(); ++i) {
+    const Value pointer = b.value(target.pointer);
+    if (target.component != Id::none) {
+      const Value index = to_index(b.value(target.component));
+      for (uint32_t i = 0; i < target.type.components(); ++i) {
         if (!index.known()) {
           b.if_then(index == i, [&] { write_words(pointer, 2 * i, value); });
         } else if (index.known() == i) {
           write_words(pointer, 2 * i, value);
         }
       }
-    } else if (is_split(place.type)) {
+    } else if (is_split(target.type)) {
       write_words(pointer, 0, value);
-    } else if (!changing_.contains(place.type) || place.type.is_scalar() ||
-               place.type.is_vector()) {
+    } else if (!changing_.contains(target.type) || target.type.is_scalar() ||
+               target.type.is_vector()) {
       store(pointer, convert(value, pointer.type().pointee()));
     } else {
-      for (uint32_t i = 0; i < place.type.element_count(); ++i) {
-        write(step(place, b.u32(i)), value[i]);
+      for (uint32_t i = 0; i < target.type.element_count(); ++i) {
+        write(step(target, b.u32(i)), value[i]);
       }
     }
   }
@@ -201,28 +202,28 @@ class Interface {
     if (position >= instruction.operands.size() || !instruction.operands[position].is_id()) {
       return;
     }
-    const auto found = places_.find(instruction.id(position));
-    if (found == places_.end()) {
+    const auto found = redirects_.find(instruction.id(position));
+    if (found == redirects_.end()) {
       return;
     }
-    Place place = found->second;
+    Redirect target = found->second;
     const Id first_new_id{module_.header.id_bound};
     Builder b = Builder::before(instruction);
-    if (instruction.is(Op::OpAccessChain, Op::OpInBoundsAccessChain, Op::OpCopyObject)) {
+    if (is_access_chain(instruction) || instruction.is(Op::OpCopyObject)) {
       for (ir::Operand index : instruction.operands_from(1)) {
-        place = step(place, b.value(index.id()));
+        target = step(target, b.value(index.id()));
       }
-      places_.emplace(instruction.result(), place);
+      redirects_.emplace(instruction.result(), target);
       old_pointers_.push_back(&instruction);
     } else if (instruction.is(Op::OpLoad)) {
-      replace(instruction, read(b, place), first_new_id);
+      replace(instruction, read(b, target), first_new_id);
     } else if (instruction.is(Op::OpStore)) {
-      write(place, b.value(instruction.id(1)));
+      write(target, b.value(instruction.id(1)));
       module_.remove(instruction);
     } else if (glsl_instruction(module_, instruction)) {  // One of the InterpolateAt family.
-      instruction.set_operand(position, place.pointer);
-      const Value wide = b.emit(Op::OpExtInst, widened(place.type), instruction.operands);
-      replace(instruction, convert(wide, place.type), first_new_id);
+      instruction.set_operand(position, target.pointer);
+      const Value wide = b.emit(Op::OpExtInst, widened(target.type), instruction.operands);
+      replace(instruction, convert(wide, target.type), first_new_id);
     } else {
       throw ir::Error(describe(instruction) +
                       " cannot take an input or output of an emulated type");
@@ -233,7 +234,7 @@ class Interface {
   const Emulation& emulation_;
   TypeSet changing_;
   std::unordered_map<Id, Id> widened_;
-  std::unordered_map<Id, Place> places_;
+  std::unordered_map<Id, Redirect> redirects_;
   std::vector<Instruction*> old_pointers_;
 };
 

@@ -136,7 +136,7 @@ Value half_to_bits(Value half_as_float) {
 
 void throw_unsupported(const Instruction& instruction, Feature feature) {
   throw ir::Error(describe(instruction) + " cannot be done while " + std::string(name_of(feature)) +
-                  " is emulated. Use 32-bit types for it, or list fewer features in force_lower; "
+                  " is emulated. Use 32-bit types for it, or list fewer features in `force_lower`; "
                   "`downshift info` shows what is hidden along with an emulated type");
 }
 

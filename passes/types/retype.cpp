@@ -5,6 +5,7 @@
 #include "passes/ir/constants.h"
 #include "passes/ir/decorations.h"
 #include "passes/ir/transform/globals.h"
+#include "passes/types/leftovers.h"
 #include "passes/types/representation.h"
 #include "passes/types/type_set.h"
 
@@ -12,48 +13,6 @@ namespace downshift::passes::types {
 namespace {
 
 using spv::Decoration;
-
-// Whether an instruction means the same on the representation as on the number.
-bool is_indifferent(const Module& module, const Instruction& instruction) {
-  if (instruction.is(Op::OpExtInst, Op::OpExtInstWithForwardRefsKHR)) {
-    return module.definition(instruction.id(0)).string(0).starts_with("NonSemantic.");
-  }
-  const bool holds = instruction.is(Op::OpLoad, Op::OpStore, Op::OpPhi, Op::OpSelect, Op::OpUndef,
-                                    Op::OpCopyObject, Op::OpFunctionCall, Op::OpReturnValue);
-  const bool arranges =
-      instruction.is(Op::OpCompositeConstruct, Op::OpCompositeConstructReplicateEXT,
-                     Op::OpCompositeExtract, Op::OpCompositeInsert, Op::OpVectorShuffle,
-                     Op::OpVectorExtractDynamic, Op::OpVectorInsertDynamic);
-  const bool is_constant =
-      instruction.is(Op::OpConstant, Op::OpConstantNull, Op::OpConstantComposite,
-                     Op::OpConstantCompositeReplicateEXT);
-  const bool is_container =
-      instruction.is(Op::OpTypeVector, Op::OpTypeMatrix, Op::OpTypeArray, Op::OpTypeRuntimeArray,
-                     Op::OpTypeStruct, Op::OpTypePointer, Op::OpTypeFunction, Op::OpVariable);
-  const bool takes_two_words =
-      instruction.is(Op::OpReadClockKHR, Op::OpConvertUToAccelerationStructureKHR);
-  return holds || arranges || is_constant || is_container || takes_two_words;
-}
-
-void refuse_leftovers(Module& module, const ir::Replacements& emulated) {
-  const auto check = [&](const Instruction& instruction) {
-    const auto check_type = [&](Id type) {
-      const auto feature =
-          emulated.contains(type) ? arithmetic_feature(Type(module, type)) : std::nullopt;
-      if (feature && !is_indifferent(module, instruction)) {
-        throw_unsupported(instruction, *feature);
-      }
-    };
-    check_type(instruction.type);
-    for (ir::Operand operand : instruction.operands) {
-      if (const Instruction* source = operand.is_id() ? module.find(operand.id()) : nullptr) {
-        check_type(source->type == Id::none ? source->result() : source->type);
-      }
-    }
-  };
-  std::ranges::for_each(module.globals, check);
-  for_each_instruction(module, check);
-}
 
 ir::Replacements find_representations(Module& module, const Emulation& emulation) {
   ir::Replacements representations;
@@ -119,26 +78,6 @@ void remove_decorations(Module& module, const Emulation& emulation,
   }
 }
 
-// The float controls of a width that is gone.
-void remove_execution_modes(Module& module, const Emulation& emulation) {
-  using Mode = spv::ExecutionMode;
-  for (ir::EntryPoint& entry_point : module.entry_points) {
-    std::erase_if(entry_point.modes, [&](const ir::ExecutionMode& mode) {
-      if (mode.operands.empty()) {
-        return false;
-      }
-      const ir::Operand subject = mode.operands.front();
-      if (mode.mode == Mode::FPFastMathDefault) {
-        return emulation.covers(Type(module, subject.id()));
-      }
-      const bool names_width =
-          mode.mode >= Mode::DenormPreserve && mode.mode <= Mode::RoundingModeRTZ;
-      return names_width && subject.word() != 32 &&
-             emulation.covers(subject.word() == 16 ? Feature::float16 : Feature::float64);
-    });
-  }
-}
-
 // Two function types may have become the same, which SPIR-V does not allow.
 void merge_function_types(Module& module) {
   std::map<std::vector<Id>, Id> signatures;
@@ -164,6 +103,8 @@ void release_storage_units(Module& module) {
   for (Instruction& global : module.globals) {
     if (global.is(Op::OpTypeInt) && is_storage_unit(Type(module, global.result()))) {
       global.set_operand(1, ir::Signedness::is_unsigned);
+    } else if (global.is(Op::OpTypeFloat) && is_storage_unit(Type(module, global.result()))) {
+      global.remove_operands(1);
     }
   }
 }
@@ -172,9 +113,8 @@ void release_storage_units(Module& module) {
 
 Change retype(Module& module, const Emulation& emulation) {
   const ir::Replacements representations = find_representations(module, emulation);
-  refuse_leftovers(module, representations);
+  refuse_leftovers(module, emulation);
   remove_decorations(module, emulation, representations);
-  remove_execution_modes(module, emulation);
   convert_constants(module, representations);
 
   for (const auto& [emulated, held] : representations) {

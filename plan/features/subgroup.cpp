@@ -20,7 +20,7 @@ constexpr Fact quads_in_all_stages = {
     DOWNSHIFT_MEMBER(VkPhysicalDeviceSubgroupProperties, quadOperationsInAllStages),
     DOWNSHIFT_MEMBER(VkPhysicalDeviceVulkan11Properties, subgroupQuadOperationsInAllStages)};
 
-// A subgroup of one lane has nobody to talk to.
+// A subgroup of one lane exchanges no values.
 bool any_needs_workgroup_memory(FeatureSet classes, const Situation& situation) {
   return situation.settings.subgroup_size != 1 &&
          std::ranges::any_of(feature_names, [&](const NamedFeature& named) {
@@ -73,19 +73,12 @@ Emulation emulate_subgroup_classes(FeatureSet classes, const Situation& situatio
   if (!situation.driver.has(subgroup_operations(VK_SUBGROUP_FEATURE_BASIC_BIT))) {
     return Impossible{"emulation needs the basic subgroup operations of Vulkan 1.1"};
   }
-  const passes::Target& target = situation.target;
   if (!any_needs_workgroup_memory(classes, situation)) {
     return Possible{};
   }
-  const uint32_t reserved = passes::subgroup::reserved_workgroup_memory(target);
-  if (reserved > target.max_workgroup_memory) {
-    return Impossible{"emulation needs more workgroup memory than the device has"};
-  }
   return Possible{
-      .terms = "takes " + std::to_string(reserved) +
-               " bytes of workgroup memory and limits subgroup operations to compute shaders",
-      .cleared = {subgroup_stages(~VkShaderStageFlags{VK_SHADER_STAGE_COMPUTE_BIT})},
-      .limits = {{facts::max_workgroup_memory, target.max_workgroup_memory - reserved}}};
+      .terms = "goes through workgroup memory, and limits subgroup operations to compute shaders",
+      .cleared = {subgroup_stages(~VkShaderStageFlags{VK_SHADER_STAGE_COMPUTE_BIT})}};
 }
 
 std::vector<FeatureRow> subgroup_rows() {

@@ -21,6 +21,16 @@ Emulation emulate_arithmetic(Feature /*feature*/, const Situation& situation) {
                   .added = {{VK_KHR_SHADER_SUBGROUP_EXTENDED_TYPES_EXTENSION_NAME, 1}}};
 }
 
+// Halves are computed as floats, so they keep signed zeros, infinities and NaN if floats can.
+Emulation emulate_halves(Feature feature, const Situation& situation) {
+  Emulation emulation = emulate_arithmetic(feature, situation);
+  if (!situation.driver.has(DOWNSHIFT_FLOAT_CONTROL(shaderSignedZeroInfNanPreserveFloat32))) {
+    std::get<Possible>(emulation).cleared.push_back(
+        DOWNSHIFT_FLOAT_CONTROL(shaderSignedZeroInfNanPreserveFloat16));
+  }
+  return emulation;
+}
+
 Emulation emulate_storage(Feature /*feature*/, const Situation& situation) {
   if (situation.driver.api_version() < VK_API_VERSION_1_1 &&
       !situation.driver.has_extension(VK_KHR_STORAGE_BUFFER_STORAGE_CLASS_EXTENSION_NAME)) {
@@ -73,9 +83,18 @@ std::vector<Dependent> with_generic_dependents(std::vector<Dependent> own) {
                  .flags = {DOWNSHIFT_FLAG(ShaderUntypedPointersFeaturesKHR, shaderUntypedPointers)},
                  .extensions = {VK_KHR_SHADER_UNTYPED_POINTERS_EXTENSION_NAME},
                  .reason = "they do not tell which memory holds an emulated type"});
+  own.push_back({.name = "raw access chains",
+                 .flags = {DOWNSHIFT_FLAG(RawAccessChainsFeaturesNV, shaderRawAccessChains)},
+                 .extensions = {VK_NV_RAW_ACCESS_CHAINS_EXTENSION_NAME},
+                 .reason = "they do not tell which memory holds an emulated type"});
+  own.push_back({.name = "tensors, graphs and constant data",
+                 .extensions = {"VK_ARM_tensors", "VK_ARM_data_graph", "VK_KHR_shader_abort",
+                                "VK_KHR_shader_constant_data"},
+                 .reason = not_rewritten});
   own.push_back({.name = "vendors' instructions for all number types",
                  .extensions = {VK_AMD_SHADER_BALLOT_EXTENSION_NAME,
                                 VK_AMD_SHADER_TRINARY_MINMAX_EXTENSION_NAME,
+                                VK_INTEL_SHADER_INTEGER_FUNCTIONS_2_EXTENSION_NAME,
                                 VK_NV_SHADER_SUBGROUP_PARTITIONED_EXTENSION_NAME,
                                 VK_EXT_SHADER_SUBGROUP_PARTITIONED_EXTENSION_NAME,
                                 VK_EXT_SHADER_LONG_VECTOR_EXTENSION_NAME},
@@ -125,6 +144,9 @@ FeatureRow int64_row() {
                       DOWNSHIFT_FLAG(ShaderImageAtomicInt64FeaturesEXT, sparseImageInt64Atomics)},
             .extensions = {VK_EXT_SHADER_IMAGE_ATOMIC_INT64_EXTENSION_NAME},
             .reason = "their texels must be the driver's own type"},
+           {.name = "AMD's 64-bit clock",
+            .extensions = {VK_AMD_GCN_SHADER_EXTENSION_NAME},
+            .reason = not_rewritten},
            {.name = "64-bit indexing",
             .extensions = {VK_EXT_SHADER_64BIT_INDEXING_EXTENSION_NAME},
             .reason = "emulated indices are cut to 32 bits"}})};
@@ -135,14 +157,16 @@ FeatureRow float16_row() {
           .flags = {DOWNSHIFT_PROMOTED_FLAG(ShaderFloat16Int8Features, Vulkan12Features,
                                             shaderFloat16)},
           .extensions = {{VK_KHR_SHADER_FLOAT16_INT8_EXTENSION_NAME, 1}},
-          .emulation = emulate_arithmetic,
+          .emulation = emulate_halves,
           .dependents = with_generic_dependents(
               {cooperative_types(),
                workgroup_layout16(),
+               {.name = "dot products of mixed floats",
+                .extensions = {"VK_VALVE_shader_mixed_float_dot_product"},
+                .reason = not_rewritten},
                half_atomics(),
                {.name = "float controls for half",
-                .flags = {DOWNSHIFT_FLOAT_CONTROL(shaderSignedZeroInfNanPreserveFloat16),
-                          DOWNSHIFT_FLOAT_CONTROL(shaderDenormPreserveFloat16),
+                .flags = {DOWNSHIFT_FLOAT_CONTROL(shaderDenormPreserveFloat16),
                           DOWNSHIFT_FLOAT_CONTROL(shaderDenormFlushToZeroFloat16),
                           DOWNSHIFT_FLOAT_CONTROL(shaderRoundingModeRTEFloat16),
                           DOWNSHIFT_FLOAT_CONTROL(shaderRoundingModeRTZFloat16),

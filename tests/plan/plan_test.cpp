@@ -93,7 +93,7 @@ TEST(Plan, RotateWithoutClusteredRotateCountsAsMissing) {
   EXPECT_EQ(status_of(make_plan(device, {}), subgroup_rotate).support, Support::emulated);
 }
 
-TEST(Plan, WorkgroupMemoryCostsTheOtherStagesAndSomeMemory) {
+TEST(Plan, WorkgroupMemoryCostsTheOtherStagesButNoMemory) {
   const Plan plan = make_plan(weak_device(0), {});
   for (const FeatureStatus& status : plan.features) {
     if (subgroup_features.contains(status.feature)) {
@@ -101,8 +101,7 @@ TEST(Plan, WorkgroupMemoryCostsTheOtherStagesAndSomeMemory) {
     }
   }
   EXPECT_EQ(plan.presented.get(facts::subgroup_stages), compute);
-  EXPECT_EQ(plan.presented.get(facts::max_workgroup_memory),
-            16384 - passes::subgroup::reserved_workgroup_memory(plan.lowering.target));
+  EXPECT_EQ(plan.presented.get(facts::max_workgroup_memory), 16384u);
   EXPECT_EQ(plan.lowering.target.max_workgroup_memory, 16384u);
 }
 

@@ -27,7 +27,7 @@ struct Extent {
 
 class Measure {
  public:
-  explicit Measure(Module& module) : module_(module) {}
+  explicit Measure(FunctionRef<uint32_t(Type)> bytes_of) : bytes_of_(bytes_of) {}
 
   bool is_known() const { return is_known_; }
 
@@ -37,6 +37,15 @@ class Measure {
       extents_[type.id()] = {std::min(extent.size, too_much), extent.alignment};
     }
     return extents_.at(type.id());
+  }
+
+  // Puts a member after those in `whole`, or at its own offset.
+  void append(Extent& whole, Type type, std::optional<uint32_t> offset) {
+    const Extent member = of(type);
+    // Without offsets, no member starts in the padding at the end of a struct.
+    const uint64_t size = !offset && type.is(Op::OpTypeStruct) ? member.stride() : member.size;
+    const uint64_t start = offset ? *offset : member.aligned(whole.size);
+    whole = {std::max(whole.size, start + size), std::max(whole.alignment, member.alignment)};
   }
 
  private:
@@ -51,38 +60,34 @@ class Measure {
       return {8, 8};
     }
     const uint64_t scalar =
-        type.is_integer() || type.is_float() ? std::max(type.width() / 8, 1u) : 4;
+        type.is_integer() || type.is_float() ? std::max(bytes_of_(type.scalar()), 1u) : 4;
     const uint64_t count = type.components();
     return {scalar * count, scalar * std::max<uint64_t>(count == 3 ? 4 : count, 1)};
   }
 
   Extent of_array(Type type) {
     const Extent element = of(type.element());
-    const std::optional<uint64_t> length = type.is(Op::OpTypeMatrix)
-                                               ? type.element_count()
-                                               : known_integer(module_, type.definition().id(1));
+    const std::optional<uint64_t> length =
+        type.is(Op::OpTypeMatrix) ? type.element_count()
+                                  : known_integer(type.module(), type.definition().id(1));
     is_known_ &= length.has_value();
     const uint64_t count = std::clamp<uint64_t>(length.value_or(1), 1, too_much);
     const std::optional<uint32_t> stride =
-        Decorations(module_, type.id()).get(Decoration::ArrayStride);
+        Decorations(type.module(), type.id()).get(Decoration::ArrayStride);
     return {stride ? (count - 1) * *stride + element.size : count * element.stride(),
             element.alignment};
   }
 
   Extent of_struct(Type type) {
     Extent whole = {0, 1};
-    const Decorations decorations(module_, type.id());
+    const Decorations decorations(type.module(), type.id());
     for (uint32_t index = 0; index < type.element_count(); ++index) {
-      const Extent member = of(type.element(index));
-      const std::optional<uint32_t> offset = decorations.member(index).get(Decoration::Offset);
-      const uint64_t start = offset ? *offset : member.aligned(whole.size);
-      whole = {std::max(whole.size, start + member.size),
-               std::max(whole.alignment, member.alignment)};
+      append(whole, type.element(index), decorations.member(index).get(Decoration::Offset));
     }
     return whole;
   }
 
-  Module& module_;
+  FunctionRef<uint32_t(Type)> bytes_of_;
   std::unordered_map<Id, Extent> extents_;
   bool is_known_ = true;
 };
@@ -111,9 +116,20 @@ std::vector<Instruction*> workgroup_variables(Module& module, const EntryPoint& 
 }
 
 std::optional<uint64_t> size_of_workgroup_variable(Module& module, const Instruction& variable) {
-  Measure measure(module);
+  const auto bytes_of = [](Type scalar) { return scalar.width() / 8; };
+  Measure measure(bytes_of);
   const Extent extent = measure.of(Type(module, variable.type).pointee());
   return measure.is_known() ? std::optional(extent.size) : std::nullopt;
+}
+
+std::optional<uint64_t> std430_size(std::span<const Type> types,
+                                    FunctionRef<uint32_t(Type)> bytes_of) {
+  Measure measure(bytes_of);
+  Extent whole = {0, 1};
+  for (const Type& type : types) {
+    measure.append(whole, type, std::nullopt);
+  }
+  return measure.is_known() ? std::optional(whole.size) : std::nullopt;
 }
 
 bool is_workgroup_block(Module& module, const Instruction& variable) {

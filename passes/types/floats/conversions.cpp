@@ -47,6 +47,10 @@ bool is_half(Type type) {
   return arithmetic_feature(type) == Feature::float16;
 }
 
+bool is_narrow_float(Type type) {
+  return type.is_float() && type.width() < 32;
+}
+
 class Conversion {
  public:
   Conversion(Builder& b, const Instruction& instruction, const Emulation& emulation)
@@ -60,7 +64,7 @@ class Conversion {
   // FPRoundingMode is valid only on the way to a 16-bit store, which emulated storage removes.
   bool is_needed() const {
     return emulation_.covers(result_) || emulation_.covers(source().type()) ||
-           (requested_ && emulation_.missing().contains(Feature::storage16));
+           (requested_ && is_half(result_) && emulation_.missing().contains(Feature::storage16));
   }
 
   Value build() const { return narrow(convert_wide(widen(source()))); }
@@ -102,7 +106,7 @@ class Conversion {
     if (x.type() == to) {
       return x;
     }
-    const bool would_round_twice = is_half(result_) && kind_of(x.type()) == Kind::f64;
+    const bool would_round_twice = is_narrow_float(result_) && kind_of(x.type()) == Kind::f64;
     if (!emulation_.covers(x.type()) && !emulation_.covers(to) && !would_round_twice) {
       return b_.emit(instruction_.opcode, to, {x});
     }
@@ -133,7 +137,7 @@ class Conversion {
   }
 
   Rounding rounding_to_float() const {
-    if (is_half(result_)) {
+    if (is_narrow_float(result_)) {
       return Rounding::to_odd;
     }
     return ir::rounds_toward_zero(b_.entry_point(), 32) ? Rounding::toward_zero
@@ -148,9 +152,10 @@ class Conversion {
       return b_.emit(Op::OpSConvert, result_, {x});
     }
     const bool is_emulated = emulation_.covers(result_);
-    if (is_emulated || requested_) {
-      x = round_to_half(x, requested_ == spv::FPRoundingMode::RTZ ? Rounding::toward_zero
-                                                                  : Rounding::to_nearest_even);
+    if (is_emulated || (requested_ && is_half(result_))) {
+      x = round_to_half(x, emulation_,
+                        requested_ == spv::FPRoundingMode::RTZ ? Rounding::toward_zero
+                                                               : Rounding::to_nearest_even);
     }
     return is_emulated ? wrap(x, result_) : convert(x, result_);
   }

@@ -3,6 +3,7 @@
 
 #include "passes/ir/builder/glsl_instruction.h"
 #include "passes/ir/decorations.h"
+#include "passes/ir/grammar.h"
 #include "passes/types/floats/floats.h"
 #include "passes/types/floats/half_functions.h"
 #include "passes/types/floats/half_rounding.h"
@@ -46,7 +47,7 @@ std::optional<Result> result_of(Op opcode) {
   if (opcode >= Op::OpFOrdEqual && opcode <= Op::OpFUnordGreaterThanEqual) {
     return Result::exact;
   }
-  if (opcode >= Op::OpDPdx && opcode <= Op::OpFwidthCoarse) {
+  if (ir::class_of(opcode) == ir::OpClass::derivative && ir::is_core(opcode)) {
     return Result::sum;
   }
   switch (opcode) {
@@ -74,14 +75,15 @@ std::optional<Result> result_of(Op opcode) {
   }
 }
 
-Value rounded(Value x, Result result) {
+Value rounded(Value x, Result result, const Emulation& emulation) {
   if (result == Result::exact) {
     return x;
   }
   if (x.type().is(Op::OpTypeMatrix)) {
-    return x.builder().construct(x.type(), [&](uint32_t i) { return rounded(x[i], result); });
+    return x.builder().construct(x.type(),
+                                 [&](uint32_t i) { return rounded(x[i], result, emulation); });
   }
-  return result == Result::sum ? round_sum_to_half(x) : round_to_half(x);
+  return result == Result::sum ? round_sum_to_half(x, emulation) : round_to_half(x, emulation);
 }
 
 // A subnormal half is a normal float, so this is exact.
@@ -94,19 +96,20 @@ Value frexp(Type pair, Value x) {
 }
 
 // The functions that are not simply the same on floats.
-std::optional<Value> lower_function(Builder& b, const Instruction& instruction,
-                                    GLSLstd450 function) {
+std::optional<Value> lower_function(Builder& b, const Instruction& instruction, GLSLstd450 function,
+                                    const Emulation& emulation) {
   const Type type(b.module(), instruction.type);
   const auto half = [&](size_t index) { return unwrap(b.value(instruction.id(2 + index))); };
+  const auto nearest = [&](Value x) { return wrap(round_to_half(x, emulation), type); };
   switch (function) {
     case GLSLstd450Sqrt:
-      return wrap(half_sqrt(half(0)), type);
+      return nearest(half_sqrt(half(0)));
     case GLSLstd450Fma:
-      return wrap(half_fma(half(0), half(1), half(2)), type);
+      return nearest(half_fma(half(0), half(1), half(2)));
     case GLSLstd450Ldexp:
-      return wrap(half_ldexp(half(0), b.value(instruction.id(3))), type);
+      return nearest(half_ldexp(half(0), b.value(instruction.id(3))));
     case GLSLstd450Fract:
-      return wrap(half_fract(half(0)), type);
+      return wrap(round_sum_to_half(half_fract(half(0)), emulation), type);
     case GLSLstd450ModfStruct: {
       const auto [fraction, whole] = half_modf(half(0));
       return b.construct(type, {wrap(fraction, type.element(0)), wrap(whole, type.element(1))});
@@ -118,15 +121,18 @@ std::optional<Value> lower_function(Builder& b, const Instruction& instruction,
   }
 }
 
-std::optional<Value> lower(Builder& b, const Instruction& instruction) {
+std::optional<Value> lower_half(Builder& b, const Instruction& instruction,
+                                const Emulation& emulation) {
   Module& module = b.module();
   const std::optional<GLSLstd450> function = glsl_instruction(module, instruction);
-  if (const auto value = function ? lower_function(b, instruction, *function) : std::nullopt) {
+  if (const auto value =
+          function ? lower_function(b, instruction, *function, emulation) : std::nullopt) {
     return value;
   }
   if (instruction.is(Op::OpFDiv)) {
     const Value dividend = b.value(instruction.id(0));
-    return wrap(half_divide(unwrap(dividend), unwrap(b.value(instruction.id(1)))), dividend.type());
+    const Value quotient = half_divide(unwrap(dividend), unwrap(b.value(instruction.id(1))));
+    return wrap(round_to_half(quotient, emulation), dividend.type());
   }
   const std::optional<Result> result =
       function ? result_of(*function) : result_of(instruction.opcode);
@@ -147,15 +153,16 @@ std::optional<Value> lower(Builder& b, const Instruction& instruction) {
   }
   const Value wide = b.emit(instruction.opcode, representation_of(type), operands);
   ir::Decorations(module, instruction.result()).copy_to(ir::Decorations(module, wide.id()));
-  return wrap(rounded(wide, *result), type);
+  return wrap(rounded(wide, *result, emulation), type);
 }
 
 }  // namespace
 
 Change lower_float16(Module& module, const Emulation& emulation) {
   return ir::rewrite(module, [&](Builder& b, const Instruction& instruction) {
-    return emulation.touches(module, instruction, Feature::float16) ? lower(b, instruction)
-                                                                    : std::nullopt;
+    return emulation.touches(module, instruction, Feature::float16)
+               ? lower_half(b, instruction, emulation)
+               : std::nullopt;
   });
 }
 

@@ -12,6 +12,11 @@ void lower_floats(Module& module, const Emulation& emulation);
 
 // Its steps, in order.
 
+// Replaces the execution modes for emulated floats by those that the code emulating them needs.
+//
+//   SignedZeroInfNanPreserve 16  =>  SignedZeroInfNanPreserve 32
+void lower_float_controls(Module& module, const Emulation& emulation);
+
 // Gives functions one form each. Modf and Frexp return a struct and write through no pointer, the
 // exponent of Ldexp is an int, and the ratio of Refract has the type of its vectors.
 Change normalize_float_operands(Module& module, const Emulation& emulation);

@@ -8,7 +8,6 @@ namespace {
 
 using ir::glsl;
 using ir::precise;
-using ir::Value;
 
 Value abs(Value x) {
   return glsl(GLSLstd450FAbs, {x});
@@ -23,24 +22,25 @@ Value floor(Value x) {
 // from there one unit toward the exact result.
 //
 // `shortfall` is positive if that number is too small in magnitude. With so few digits it is exact.
-Value round_estimate(Value estimate, ir::FunctionRef<Value(Value candidate)> shortfall) {
+Value correct_estimate(Value estimate, ir::FunctionRef<Value(Value candidate)> shortfall) {
   const Value candidate = (as_bits(estimate) + 0x800) & ~0xFFF;
   const Value missing = shortfall(as_float(candidate));
   const Value moved = select(missing > 0, candidate + 1, candidate - 1);
   // Infinite operands and results leave NaN here, and need no correction.
   const Value settled = select(missing == 0, as_float(candidate), estimate);
-  return round_to_half(select(abs(missing) > 0, as_float(moved), settled));
+  return select(abs(missing) > 0, as_float(moved), settled);
 }
 
 }  // namespace
 
 Value half_divide(Value a, Value b) {
-  return round_estimate(a / b, [&](Value quotient) { return precise(abs(a) - abs(quotient * b)); });
+  return correct_estimate(a / b,
+                          [&](Value quotient) { return precise(abs(a) - abs(quotient * b)); });
 }
 
 Value half_sqrt(Value a) {
-  return round_estimate(glsl(GLSLstd450Sqrt, {a}),
-                        [&](Value root) { return precise(a - root * root); });
+  return correct_estimate(glsl(GLSLstd450Sqrt, {a}),
+                          [&](Value root) { return precise(a - root * root); });
 }
 
 // The product is exact, but the float sum may land halfway between two halves where the exact one
@@ -54,18 +54,19 @@ Value half_fma(Value a, Value b, Value c) {
   const Value error = precise(product_error + precise(c - from_c));
 
   const Value bits = as_bits(sum);
-  const Value toward_zero = select((bits ^ as_bits(error)) < 0, bits - 1, bits);
-  return round_to_half(select(abs(error) > 0, as_float(toward_zero | 1), sum));
+  const Value outward = precise(error * sum);  // NaN if the sum is not finite.
+  const Value toward_zero = bits - convert(outward < 0, bits.type());
+  return as_float(toward_zero | convert(abs(outward) > 0, bits.type()));
 }
 
 // Ldexp on floats is undefined for exponents that mean zero or infinity for a half.
 Value half_ldexp(Value x, Value exponent) {
-  return round_to_half(x * as_float((min(max(exponent, -64), 64) + 127) << 23));
+  return x * as_float((min(max(exponent, -64), 64) + 127) << 23);
 }
 
 // SwiftShader's own Fract and Modf lose NaN.
 Value half_fract(Value x) {
-  return round_sum_to_half(x - floor(x));
+  return x - floor(x);
 }
 
 std::pair<Value, Value> half_modf(Value x) {

@@ -5,7 +5,8 @@
 #include "passes/ir/builder/value.h"
 
 // The operations on halves for which the float instruction, rounded, would not be exact on every
-// device. Operands and results are floats that are also halves, or vectors of them.
+// device. Operands are floats that are also halves, or vectors of them. Each result is a float
+// that rounds to the same half as the exact result does.
 namespace downshift::passes::types {
 
 ir::Value half_divide(ir::Value a, ir::Value b);

@@ -17,13 +17,13 @@ bool has_sign(uint word) { return int(word) < 0; }
 // That is all that rounding needs to know of those bits.
 uint sticky(uint dropped) { return min(dropped, 1u); }
 
-// SwiftShader shifts one lane at a time, which takes ten times as long as a product to compile and
-// to run. Optimizing compilers turn the product back into a shift.
+// For a constant count. SwiftShader shifts one lane at a time, which takes ten times as long as a
+// product to compile and to run. GPUs turn the product back into a shift, but only a constant one.
 uint shift_left(uint word, uint count) { return word * (1u << count); }
 
 // What a shift by 0 to 31 moves out of a word. A plain shift by 32 would be undefined.
 uint spill_left(uint word, uint count) { return pick(count == 0u, 0u, word >> (-count & 31u)); }
-uint spill_right(uint word, uint count) { return word * (2u << (count ^ 31u)); }
+uint spill_right(uint word, uint count) { return (word + word) << (count ^ 31u); }
 
 bool is_zero(uvec2 a) { return (a.x | a.y) == 0u; }
 bool is_less(uvec2 a, uvec2 b) { return pick(a.y == b.y, a.x, a.y) < pick(a.y == b.y, b.x, b.y); }
@@ -66,8 +66,8 @@ uvec2 nudge_right(uvec2 a, uint count) {
 // By 0 to 63.
 uvec2 shift_left(uvec2 a, uint count) {
   uint bits = count & 31u;
-  uint low = shift_left(a.x, bits);
-  uint high = shift_left(a.y, bits) | spill_left(a.x, bits);
+  uint low = a.x << bits;
+  uint high = a.y << bits | spill_left(a.x, bits);
   return pick(int(count) > 31, uvec2(0u, low), uvec2(low, high));
 }
 
@@ -152,6 +152,6 @@ uvec2 leading_bits(uvec4 a, out int zeros) {
 
   uint bits = uint(31 - findMSB(a.w)) & 31u;
   zeros = pick(two_words, 64, 0) + pick(one_word, 32, 0) + int(bits);
-  return uvec2(shift_left(a.z, bits) | spill_left(a.y, bits) | sticky(shift_left(a.y, bits) | a.x),
-               shift_left(a.w, bits) | spill_left(a.z, bits));
+  return uvec2(a.z << bits | spill_left(a.y, bits) | sticky(a.y << bits | a.x),
+               a.w << bits | spill_left(a.z, bits));
 }

@@ -1,13 +1,16 @@
 #include "passes/types/memory/accesses.h"
 
+#include "passes/ir/analysis/pointers.h"
 #include "passes/ir/decorations.h"
+#include "passes/ir/grammar.h"
 #include "passes/ir/transform/globals.h"
 
 namespace downshift::passes::types {
 namespace {
 
 bool is_atomic(const Instruction& instruction) {
-  return (instruction.opcode >= Op::OpAtomicLoad && instruction.opcode <= Op::OpAtomicXor) ||
+  return (ir::class_of(instruction.opcode) == ir::OpClass::atomic &&
+          ir::is_core(instruction.opcode)) ||
          instruction.is(Op::OpAtomicFAddEXT, Op::OpAtomicFMinEXT, Op::OpAtomicFMaxEXT);
 }
 
@@ -62,8 +65,8 @@ std::optional<Value> adapt_to_words(Builder& b, const Instruction& instruction, 
 
 }  // namespace
 
-bool is_access_chain(const Instruction& instruction) {
-  return instruction.is(Op::OpAccessChain, Op::OpInBoundsAccessChain, Op::OpPtrAccessChain);
+bool derives_pointer(const Instruction& instruction) {
+  return is_access_chain(instruction) || instruction.is(Op::OpPtrAccessChain, Op::OpCopyObject);
 }
 
 bool is_access(const Instruction& instruction) {
@@ -81,7 +84,7 @@ std::optional<Value> repeat_access(const FlatMemory& memory, const Shape& shape,
     return read(memory, shape, offset);
   }
   if (access.is(Op::OpStore)) {
-    write(memory, shape, offset, memory.b.value(access.id(1)));
+    write(memory, shape, offset, memory.base.builder().value(access.id(1)));
     return std::nullopt;
   }
   return repeat_atomic(memory, offset, access);

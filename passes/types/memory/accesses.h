@@ -7,7 +7,7 @@
 // What the passes for buffers, addresses and workgroup memory have in common.
 namespace downshift::passes::types {
 
-bool is_access_chain(const Instruction& instruction);
+bool derives_pointer(const Instruction& instruction);  // An access chain or a copy.
 // Whether it loads from, stores to or does an atomic on what its first operand points to.
 bool is_access(const Instruction& instruction);
 

@@ -1,6 +1,7 @@
 #include <bit>
 #include <numeric>
 
+#include "passes/ir/analysis/pointers.h"
 #include "passes/ir/decorations.h"
 #include "passes/types/integers/integers.h"
 #include "passes/types/memory/accesses.h"
@@ -22,15 +23,15 @@ class Addresses {
       if (global.is(Op::OpTypePointer) && global.literal<spv::StorageClass>(0) == physical &&
           (unstorable.contains(Type(module, global.id(1))) ||
            uncastable.contains(Type(module, global.id(1))))) {
-        doomed_.insert(global.result());
+        replaced_.insert(global.result());
       }
     }
   }
 
   void lower() {
     for_each_instruction(module_, [&](Instruction& instruction) { lower(instruction); });
-    if (!doomed_.empty()) {
-      replace_pointer_types(module_, doomed_, Type::uint(module_).vector(2));
+    if (!replaced_.empty()) {
+      replace_pointer_types(module_, replaced_, Type::uint(module_).vector(2));
     }
   }
 
@@ -48,7 +49,9 @@ class Addresses {
     return has_int64() || (can_point_to(8) && can_point_to(16));
   }
 
-  bool is_convertible(Type pointer) const { return has_int64() && !doomed_.contains(pointer.id()); }
+  bool is_convertible(Type pointer) const {
+    return has_int64() && !replaced_.contains(pointer.id());
+  }
 
   Value address_of(Value pointer) const {
     Builder& b = pointer.builder();
@@ -67,7 +70,7 @@ class Addresses {
       return found->second;
     }
     const Type type = type_of(module_, pointer);
-    return doomed_.contains(type.id()) ? std::optional(Shape{type.pointee()}) : std::nullopt;
+    return replaced_.contains(type.id()) ? std::optional(Shape{type.pointee()}) : std::nullopt;
   }
 
   static Value advanced(Value address, Value index, uint32_t stride, ir::Signedness signedness) {
@@ -119,7 +122,8 @@ class Addresses {
       start = start & ~uint64_t{word_size - 1};
     }
 
-    const auto pointer_to = [&](Type unit, const Offset& at) {
+    const auto pointer_to = [&](Value base, Type unit, const Offset& at) {
+      Builder& here = base.builder();
       Id& block = module_.helper({"physical_units", unit.id()});
       if (block == Id::none) {
         block = unsized_block(unit).id();
@@ -129,12 +133,12 @@ class Addresses {
       if (pointer == Id::none) {
         pointer = module_.add_global(Op::OpTypePointer, Id::none, {physical, unit});
       }
-      const Value units = pointer_at(start, Type(module_, block).pointer(physical));
-      return b.emit(Op::OpAccessChain, Type(module_, pointer),
-                    {units, b.u32(0), at.in_units(b, unit.width() / 8)});
+      const Value units = pointer_at(base, Type(module_, block).pointer(physical));
+      return here.emit(Op::OpAccessChain, Type(module_, pointer),
+                       {units, here.u32(0), at.in_units(here, unit.width() / 8)});
     };
     return repeat_access(
-        {b, emulation_, layout_, physical, can_point_to_narrow_units(), operands, pointer_to},
+        {emulation_, layout_, physical, can_point_to_narrow_units(), operands, start, pointer_to},
         shape, offset, instruction);
   }
 
@@ -149,7 +153,8 @@ class Addresses {
       const Value address = address_of(b.value(instruction.id(0)));
       const Type type(module_, instruction.type);
       replace(instruction, resize(address, type, ir::Signedness::is_unsigned), first_new_id);
-    } else if (is_access_chain(instruction) || is_access(instruction)) {
+    } else if (is_access_chain(instruction) || instruction.is(Op::OpPtrAccessChain) ||
+               is_access(instruction)) {
       if (const std::optional<Shape> shape = shape_behind(instruction.id(0))) {
         settle(instruction,
                is_access(instruction) ? access_at(b, instruction, *shape)
@@ -164,7 +169,7 @@ class Addresses {
   Module& module_;
   const Emulation& emulation_;
   Layout layout_{Layout::Rule::decorated};
-  std::unordered_set<Id> doomed_;
+  std::unordered_set<Id> replaced_;
   std::unordered_map<Id, Shape> in_matrices_;
 };
 

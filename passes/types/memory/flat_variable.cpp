@@ -47,6 +47,14 @@ bool is_buffer_block(Type block) {
   return Decorations(block.module(), block.id()).has(Decoration::BufferBlock);
 }
 
+uint32_t members_with(Type block, Decoration qualifier) {
+  uint32_t count = 0;
+  for (uint32_t i = 0; i < block.element_count(); ++i) {
+    count += Decorations(block.module(), block.id()).member(i).has(qualifier) ? 1U : 0U;
+  }
+  return count;
+}
+
 }  // namespace
 
 bool is_descriptor_array(Type type) {
@@ -92,26 +100,31 @@ FlatVariable::FlatVariable(Module& module, Instruction& variable, const Layout& 
 
 // One array stands for all members, so it gets the strongest promise that they share.
 void FlatVariable::find_qualifiers() {
-  const Type block = block_in(original_);
-  const auto members_with = [&](Decoration qualifier) {
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < block.element_count(); ++i) {
-      count += Decorations(module_, block.id()).member(i).has(qualifier) ? 1U : 0U;
-    }
-    return count;
-  };
   for (const Decoration demand : {Decoration::Coherent, Decoration::Volatile}) {
-    if (members_with(demand) != 0) {
+    if (members_with(block_in(original_), demand) != 0) {
       qualifiers_.push_back(demand);
     }
   }
-  const Decorations own(module_, variable_.result());
-  is_read_only_ = own.has(Decoration::NonWritable) ||
-                  members_with(Decoration::NonWritable) == block.element_count();
+  const Type block = block_in(original_);
+  is_read_only_ = form_ == Form::uniform ||
+                  Decorations(module_, id()).has(Decoration::NonWritable) ||
+                  members_with(block, Decoration::NonWritable) == block.element_count();
   if (is_read_only_ && form_ == Form::unsized) {
     qualifiers_.push_back(Decoration::NonWritable);
   }
-  own.remove(Decoration::NonReadable);  // An atomic reads.
+  Decorations(module_, id()).remove(Decoration::NonReadable);  // An atomic reads.
+}
+
+bool FlatVariable::is_descriptor_array() const {
+  return types::is_descriptor_array(original_);
+}
+
+bool FlatVariable::is_watched() const {
+  return std::ranges::any_of(std::array{Decoration::Coherent, Decoration::Volatile},
+                             [&](Decoration demand) {
+                               return Decorations(module_, id()).has(demand) ||
+                                      std::ranges::count(qualifiers_, demand) != 0;
+                             });
 }
 
 Type FlatVariable::contents_in(Type unit) const {
@@ -128,7 +141,7 @@ Type FlatVariable::contents_in(Type unit) const {
   for (const Decoration qualifier : qualifiers_) {
     Decorations(module_, block.id()).member(0).add(qualifier);
   }
-  if (!is_descriptor_array(original_)) {
+  if (!is_descriptor_array()) {
     return block;
   }
   const Instruction& array = original_.definition();
@@ -137,10 +150,10 @@ Type FlatVariable::contents_in(Type unit) const {
   return {module_, module_.add_global(array.opcode, Id::none, operands)};
 }
 
-// The first view is the variable itself, which so keeps its name and its place in interfaces.
+// The first view is the variable itself, which so keeps its name and stays in interfaces.
 Id FlatVariable::make_view(Type unit) {
   if (form_ == Form::bare && unit != Type::uint(module_)) {
-    throw ir::Error("workgroup variable " + to_string(variable_.result()) +
+    throw ir::Error("variable " + to_string(variable_.result()) +
                     " must be packed into words to fit, and then takes only 32-bit integer "
                     "atomics. Keep its 8- and 16-bit members in a variable of their own");
   }
@@ -165,7 +178,7 @@ Value FlatVariable::chain(Builder& b, Type unit, const Descriptor& descriptor,
     views_.emplace(unit.id(), make_view(unit));
   }
   const Value view = b.global_variable(views_.at(unit.id()));
-  if (is_descriptor_array(original_)) {
+  if (is_descriptor_array()) {
     indices.insert(indices.begin(), b.value(descriptor.index));
   }
   Type pointee = view.type().pointee();

@@ -22,13 +22,16 @@ class FlatVariable {
  public:
   // A block, or an array of them, with the layout that it is decorated with.
   FlatVariable(Module& module, Instruction& variable, const Layout& layout);
-  // A workgroup variable without a layout, which is to hold this many bytes.
+  // A variable without a layout, which is to hold this many bytes.
   FlatVariable(Module& module, Instruction& variable, uint32_t size);
 
   Id id() const { return variable_.result(); }
   spv::StorageClass storage() const { return storage_; }
   bool is_storage_buffer() const { return form_ == Form::unsized; }
   bool is_read_only() const { return is_read_only_; }
+  bool is_descriptor_array() const;
+  // Whether it is coherent or volatile, so that others may be watching each store.
+  bool is_watched() const;
 
   Value pointer_to(Builder& b, Type unit, const Descriptor& descriptor, const Offset& offset);
   // How many whole units the bound range holds.

@@ -62,7 +62,10 @@ uint32_t Layout::stride(const Shape& whole) const {
     return is_transposed ? whole.matrix_stride : alignment(type);
   }
   if (rule_ == Rule::packed) {
-    return round_up(size({type.element()}), alignment(type));
+    if (!packed_strides_.contains(type.id())) {
+      packed_strides_.emplace(type.id(), round_up(size({type.element()}), alignment(type)));
+    }
+    return packed_strides_.at(type.id());
   }
   if (type.is(Op::OpTypeMatrix)) {
     return is_transposed ? alignment(type) : whole.matrix_stride;
@@ -90,9 +93,28 @@ uint32_t Layout::alignment(Type type) const {
     return members_of(type).alignment;
   }
   if (type.is_scalar() || type.is_pointer()) {
-    return piece_count(type) * piece_width(type) / 8;
+    return word_count(type) * bits_per_word(type) / 8;
   }
   return alignment(type.element());
+}
+
+uint64_t Layout::part_count(Type type) const {
+  if (is_leaf(type)) {
+    return 1;
+  }
+  if (!part_counts_.contains(type.id())) {
+    constexpr uint64_t most = uint64_t{1} << 32;
+    uint64_t count = 1;
+    if (type.is(Op::OpTypeStruct)) {
+      for (uint32_t i = 0; i < type.element_count(); ++i) {
+        count += part_count(type.element(i));
+      }
+    } else {
+      count += type.element_count() * part_count(type.element());
+    }
+    part_counts_.emplace(type.id(), std::min(count, most));
+  }
+  return part_counts_.at(type.id());
 }
 
 }  // namespace downshift::passes::types

@@ -31,6 +31,8 @@ class Layout {
   uint32_t size(const Shape& shape) const;
   // The size of its largest scalar.
   uint32_t alignment(Type type) const;
+  // How many types it is made of, counting each element of an array. At most 2^32.
+  uint64_t part_count(Type type) const;
 
  private:
   struct Members {
@@ -43,6 +45,8 @@ class Layout {
 
   Rule rule_;
   mutable std::unordered_map<Id, Members> structures_;
+  mutable std::unordered_map<Id, uint32_t> packed_strides_;
+  mutable std::unordered_map<Id, uint64_t> part_counts_;
 };
 
 // Whether it is a scalar, a vector or a physical pointer, whose parts have no layout of their own.

@@ -16,6 +16,10 @@ MemoryOperands::MemoryOperands(const Instruction& instruction, size_t& position)
   visible_from_ = has(Mask::MakePointerVisible) ? instruction.id(position++) : Id::none;
 }
 
+bool MemoryOperands::is_plain() const {
+  return (flags_ & (Mask::Volatile | Mask::NonPrivatePointer)) == Mask::MaskNone;
+}
+
 MemoryOperands MemoryOperands::aligned_to(uint32_t alignment) const {
   MemoryOperands aligned = *this;
   aligned.alignment_ = alignment;

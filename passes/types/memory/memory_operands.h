@@ -12,6 +12,8 @@ class MemoryOperands {
   MemoryOperands(const Instruction& instruction, size_t& position);
 
   uint32_t alignment() const { return alignment_; }  // Zero if none is given.
+  // Whether they ask nothing of the order of accesses.
+  bool is_plain() const;
   MemoryOperands aligned_to(uint32_t alignment) const;
 
   Value load(Value pointer) const;

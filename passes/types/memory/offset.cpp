@@ -19,6 +19,7 @@ Value added(Value value, uint32_t term) {
 Offset Offset::operator+(uint32_t bytes) const {
   Offset sum = *this;
   sum.fixed_ += bytes;
+  sum.form_ = form_ + LinearForm(bytes);
   return sum;
 }
 
@@ -33,11 +34,13 @@ Offset Offset::plus(Value index, uint32_t stride) const {
     count = count + times(index.builder().value(count_), unit_ / sum.unit_);
   }
   sum.count_ = count.id();
+  sum.form_ = form_ + LinearForm::of(index) * stride;
   return sum;
 }
 
 std::optional<uint32_t> Offset::byte_in_word() const {
-  return unit_ >= word_size ? std::optional(fixed_ % word_size) : std::nullopt;
+  return form_.alignment() >= word_size ? std::optional(form_.constant() % word_size)
+                                        : std::nullopt;
 }
 
 Value Offset::in_units(Builder& b, uint32_t size) const {

@@ -1,25 +1,26 @@
 #pragma once
 
-#include "passes/types/emulation.h"
+#include "passes/types/memory/linear_form.h"
 
 namespace downshift::passes::types {
 
 inline constexpr uint32_t word_size = 4;
 
-// A number of bytes, as `count * unit + fixed`. The unit is the largest power of two known to
-// divide the part that varies, so it tells whether the place within a word is known before the
-// shader runs.
+// A number of bytes. The shader computes it as `count * unit + fixed`, where the unit is the
+// largest power of two that divides the strides.
 class Offset {
  public:
   Offset() = default;
-  explicit Offset(uint32_t fixed) : fixed_(fixed) {}
+  explicit Offset(uint32_t fixed) : fixed_(fixed), form_(fixed) {}
 
   Offset operator+(uint32_t bytes) const;
   Offset plus(Value index, uint32_t stride) const;
 
+  const LinearForm& form() const { return form_; }
+  // Nothing if only the running shader can tell.
   std::optional<uint32_t> byte_in_word() const;
-  // Where the place in the word is known: which word it is, counted from the part that varies.
-  uint32_t relative_word() const { return fixed_ / word_size; }
+  // Where that is known: which word it is, counted from the part that varies.
+  uint32_t relative_word() const { return form_.constant() / word_size; }
 
   // Divided by `size`, a power of two, and rounded down.
   Value in_units(Builder& b, uint32_t size) const;
@@ -31,6 +32,7 @@ class Offset {
   Id count_ = Id::none;
   uint32_t unit_ = largest_unit;
   uint32_t fixed_ = 0;
+  LinearForm form_;
 };
 
 }  // namespace downshift::passes::types

@@ -1,46 +1,30 @@
 #include "passes/types/memory/variable_pointers.h"
 
-#include "passes/types/memory/accesses.h"
+#include "passes/ir/analysis/pointers.h"
 
 namespace downshift::passes::types {
-namespace {
-
-bool derives_pointer(const Instruction& instruction) {
-  return is_access_chain(instruction) || instruction.is(Op::OpCopyObject);
-}
-
-}  // namespace
 
 EscapingBuffers find_escaping_buffers(Module& module) {
   if (!module.header.declares(spv::Capability::VariablePointers) &&
       !module.header.declares(spv::Capability::VariablePointersStorageBuffer)) {
     return {};
   }
-  std::unordered_map<Id, Id> buffer_of;
-  for (const Instruction& global : module.globals) {
-    if (global.is(Op::OpVariable) &&
-        global.literal<spv::StorageClass>(0) == spv::StorageClass::StorageBuffer) {
-      buffer_of.emplace(global.result(), global.result());
-    }
-  }
-  for_each_instruction(module, [&](const Instruction& instruction) {
-    if (derives_pointer(instruction) && buffer_of.contains(instruction.id(0))) {
-      buffer_of.emplace(instruction.result(), buffer_of.at(instruction.id(0)));
-    }
-  });
-
   EscapingBuffers escaping;
-  for_each_instruction(module, [&](const Instruction& instruction) {
-    if (!instruction.is(Op::OpPhi, Op::OpSelect, Op::OpFunctionCall, Op::OpReturnValue, Op::OpStore,
-                        Op::OpPtrEqual, Op::OpPtrNotEqual, Op::OpPtrDiff)) {
-      return;
+  for (const Instruction& global : module.globals) {
+    if (!global.is(Op::OpVariable) ||
+        global.literal<spv::StorageClass>(0) != spv::StorageClass::StorageBuffer) {
+      continue;
     }
-    for (ir::Operand operand : instruction.operands_from(instruction.is(Op::OpStore) ? 1 : 0)) {
-      if (operand.is_id() && buffer_of.contains(operand.id())) {
-        escaping[instruction.block()->function().entry_point].insert(buffer_of.at(operand.id()));
+    for (const Id pointer : pointers_into(module, global.result())) {
+      for (const Instruction* user : module.users(pointer)) {
+        if (user->is(Op::OpPhi, Op::OpSelect, Op::OpFunctionCall, Op::OpReturnValue, Op::OpPtrEqual,
+                     Op::OpPtrNotEqual, Op::OpPtrDiff) ||
+            (user->is(Op::OpStore) && user->id(1) == pointer)) {
+          escaping[user->block()->function().entry_point].insert(global.result());
+        }
       }
     }
-  });
+  }
   return escaping;
 }
 

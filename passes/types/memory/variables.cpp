@@ -5,29 +5,43 @@
 #include "passes/ir/error.h"
 #include "passes/ir/transform/globals.h"
 #include "passes/types/memory/accesses.h"
+#include "passes/types/memory/flat_pointer.h"
 #include "passes/types/memory/memory.h"
-#include "passes/types/memory/place.h"
+#include "passes/types/memory/packing.h"
+#include "passes/types/memory/store_combiner.h"
 #include "passes/types/memory/variable_pointers.h"
-#include "passes/types/memory/workgroup.h"
 
 namespace downshift::passes::types {
 namespace {
 
 using spv::StorageClass;
 
-// Access chains vanish into the places that they lead to. A variable pointer has no one place, so
-// it becomes a uvec3 of the variable's id, the index of its descriptor, and the offset.
+// Whether `instruction` gives a whole payload to another shader, which sees it packed alike.
+bool hands_over_payload(const Instruction& instruction, const Instruction& pointer) {
+  if (!pointer.is(Op::OpVariable) || instruction.is(Op::OpFunctionCall, Op::OpExtInst)) {
+    return false;
+  }
+  const auto storage = pointer.literal<StorageClass>(0);
+  return is_ray_payload(storage) || storage == StorageClass::TaskPayloadWorkgroupEXT;
+}
+
+// Folds each access chain into a variable and a byte offset. A variable pointer is known only at
+// run time, so it becomes a uvec3 of the variable's id, the index of its descriptor, and the
+// offset.
 class Variables {
  public:
   Variables(Module& module, const Emulation& emulation) : module_(module), emulation_(emulation) {}
 
   Change lower(uint32_t workgroup_memory) {
     choose_blocks();
-    choose_workgroup_variables(workgroup_memory);
+    add_packed(pack_workgroup_variables(module_, emulation_, workgroup_memory));
+    for (const Packing& payload : pack_payloads(module_, emulation_)) {
+      add_packed(payload);
+    }
     if (variables_.empty()) {
       return Change::unchanged;
     }
-    for_each_instruction(module_, [&](Instruction& instruction) { lower_use(instruction); });
+    lower_uses();
     remove_old_pointers();
     for (auto& [id, variable] : variables_) {
       variable.finish();
@@ -101,11 +115,11 @@ class Variables {
     const Shape shape{contents_of(variable)};
     FlatVariable& flat =
         variables_.try_emplace(variable.result(), module_, variable, decorated_).first->second;
-    places_.emplace(pointer, Place{.shape = shape, .layout = &decorated_, .variable = &flat});
+    flat_pointers_.emplace(pointer,
+                           FlatPointer{.shape = shape, .layout = &decorated_, .variable = &flat});
   }
 
-  void choose_workgroup_variables(uint32_t available) {
-    const Packing packing = pack_workgroup_variables(module_, emulation_, available);
+  void add_packed(const Packing& packing) {
     if (packing.variables.empty()) {
       return;
     }
@@ -113,10 +127,10 @@ class Variables {
     FlatVariable& flat =
         variables_.try_emplace(host.result(), module_, host, packing.size).first->second;
     for (const auto& [variable, offset] : packing.variables) {
-      places_.emplace(variable->result(), Place{.shape = {contents_of(*variable)},
-                                                .layout = &packed_,
-                                                .variable = &flat,
-                                                .offset = Offset(offset)});
+      flat_pointers_.emplace(variable->result(), FlatPointer{.shape = {contents_of(*variable)},
+                                                             .layout = &packed_,
+                                                             .variable = &flat,
+                                                             .offset = Offset(offset)});
       if (variable != &host) {
         packed_away_.push_back(variable);
       }
@@ -126,8 +140,8 @@ class Variables {
     }
   }
 
-  std::optional<Place> place_of(Builder& b, Id pointer) const {
-    if (const auto found = places_.find(pointer); found != places_.end()) {
+  std::optional<FlatPointer> flat_pointer_of(Builder& b, Id pointer) const {
+    if (const auto found = flat_pointers_.find(pointer); found != flat_pointers_.end()) {
       return found->second;
     }
     if (!variable_pointers_.contains(module_.definition(pointer).type)) {
@@ -136,35 +150,36 @@ class Variables {
     const Type pointee = type_of(module_, pointer).pointee();
     const Value handle = bitcast(b.value(pointer), handle_type());
     const uint32_t alignment = is_descriptor_array(pointee) ? 1 : decorated_.alignment(pointee);
-    return Place{.shape = {pointee},
-                 .layout = &decorated_,
-                 .variable_number = handle[0].id(),
-                 .descriptor = {handle[1].id()},
-                 .offset = Offset().plus(handle[2] / alignment, alignment)};
+    return FlatPointer{.shape = {pointee},
+                       .layout = &decorated_,
+                       .variable_number = handle[0].id(),
+                       .descriptor = {handle[1].id()},
+                       .offset = Offset().plus(handle[2] / alignment, alignment)};
   }
 
-  Value handle_of(Builder& b, const Place& place) const {
-    const Value number = place.variable ? b.u32(static_cast<uint32_t>(place.variable->id()))
-                                        : b.value(place.variable_number);
-    const Id descriptor = place.descriptor.index;
+  Value handle_of(Builder& b, const FlatPointer& flat) const {
+    const Value number = flat.variable ? b.u32(static_cast<uint32_t>(flat.variable->id()))
+                                       : b.value(flat.variable_number);
+    const Id descriptor = flat.descriptor.index;
     const Value index = descriptor == Id::none ? b.u32(0) : to_index(b.value(descriptor));
-    return b.construct(handle_type(), {number, index, place.offset.in_units(b, 1)});
+    return b.construct(handle_type(), {number, index, flat.offset.in_units(b, 1)});
   }
 
   // Tries each variable that the pointer may lead into.
-  std::optional<Value> repeat_anywhere(Builder& b, const Instruction& instruction, Place place) {
+  std::optional<Value> repeat_anywhere(Builder& b, const Instruction& instruction,
+                                       FlatPointer flat) {
     std::optional<Value> result;
     if (instruction.type != Id::none) {
       result = b.zero(Type(module_, instruction.type));
     }
     for (const Id id : escaping_[&b.entry_point()]) {
-      place.variable = &variables_.at(id);
-      if (place.variable->is_read_only() &&
+      flat.variable = &variables_.at(id);
+      if (flat.variable->is_read_only() &&
           !instruction.is(Op::OpLoad, Op::OpAtomicLoad, Op::OpArrayLength)) {
         continue;
       }
-      const Value is_meant = b.value(place.variable_number) == static_cast<uint32_t>(id);
-      const auto repeat = [&] { return repeat_at(b, instruction, place, emulation_); };
+      const Value is_meant = b.value(flat.variable_number) == static_cast<uint32_t>(id);
+      const auto repeat = [&] { return repeat_at(b, instruction, flat, emulation_); };
       if (const std::optional<Value> otherwise = result) {
         result = b.if_else(
             is_meant, [&] { return repeat().value_or(*otherwise); }, [&] { return *otherwise; });
@@ -184,44 +199,65 @@ class Variables {
     return convert(bitcast(bytes, b.sint()) / stride.value_or(1), Type(module_, instruction.type));
   }
 
-  void lower_use(Instruction& instruction) {
-    const bool derives = is_access_chain(instruction) || instruction.is(Op::OpCopyObject);
+  void lower_uses() {
+    if (!escaping_.empty()) {
+      for_each_instruction(module_, [&](Instruction& instruction) { lower_use(instruction); });
+      return;
+    }
+    for_each_instruction(module_, [&](Instruction& instruction) {
+      if (derives_pointer(instruction)) {
+        lower_use(instruction);
+      }
+    });
+    StoreCombiner combiner(module_, emulation_, flat_pointers_);
+    for_each_instruction(module_, [&](Instruction& instruction) {
+      if (!derives_pointer(instruction)) {
+        lower_use(instruction, combiner.prepare(instruction));
+      }
+    });
+  }
+
+  void lower_use(Instruction& instruction, PendingStores* pending = nullptr) {
+    const bool derives = derives_pointer(instruction);
     if (!derives && !is_access(instruction) && !instruction.is(Op::OpArrayLength, Op::OpPtrDiff)) {
       refuse_other_use(instruction);
       return;
     }
     const Id first_new_id{module_.header.id_bound};
     Builder b = Builder::before(instruction);
-    const std::optional<Place> place = place_of(b, instruction.id(0));
-    if (!place) {
+    const std::optional<FlatPointer> flat = flat_pointer_of(b, instruction.id(0));
+    if (!flat) {
       return;
     }
     if (derives) {
-      const Place end = follow(b, instruction, *place);
-      places_.emplace(instruction.result(), end);
+      const FlatPointer end = follow(b, instruction, *flat);
+      flat_pointers_.emplace(instruction.result(), end);
       if (variable_pointers_.contains(instruction.type)) {
         replace(instruction, handle_of(b, end), first_new_id);
       } else {
         old_pointers_.push_back(&instruction);
       }
-    } else if (instruction.is(Op::OpPtrDiff) && place->layout == &decorated_) {
+    } else if (instruction.is(Op::OpPtrDiff) && flat->layout == &decorated_) {
       replace(instruction, difference(b, instruction), first_new_id);
     } else {
       settle(instruction,
-             place->variable ? repeat_at(b, instruction, *place, emulation_)
-                             : repeat_anywhere(b, instruction, *place),
+             flat->variable ? repeat_at(b, instruction, *flat, emulation_, pending)
+                            : repeat_anywhere(b, instruction, *flat),
              first_new_id);
     }
   }
 
   void refuse_other_use(Instruction& instruction) {
     for (ir::Operand operand : instruction.operands) {
-      if (!operand.is_id() || !places_.contains(operand.id())) {
+      if (!operand.is_id() || !flat_pointers_.contains(operand.id())) {
         continue;
       }
       if (is_debug_info(module_, instruction)) {
         module_.remove(instruction);
         return;
+      }
+      if (hands_over_payload(instruction, module_.definition(operand.id()))) {
+        continue;
       }
       const bool passes_it_on =
           instruction.is(Op::OpPhi, Op::OpSelect, Op::OpFunctionCall, Op::OpReturnValue,
@@ -252,7 +288,7 @@ class Variables {
   Layout decorated_{Layout::Rule::decorated};
   Layout packed_{Layout::Rule::packed};
   std::map<Id, FlatVariable> variables_;
-  std::unordered_map<Id, Place> places_;
+  FlatPointers flat_pointers_;
   EscapingBuffers escaping_;
   std::unordered_set<Id> variable_pointers_;  // Their types.
   std::vector<Instruction*> old_pointers_;
@@ -262,6 +298,7 @@ class Variables {
 }  // namespace
 
 Change lower_variables(Module& module, const Emulation& emulation, uint32_t workgroup_memory) {
+  expose_store_indices(module, emulation);
   return Variables(module, emulation).lower(workgroup_memory);
 }
 

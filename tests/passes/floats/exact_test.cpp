@@ -111,6 +111,10 @@ TEST_P(Exact, Arithmetic) {
                                 return Reals{rounded + static_cast<double>(v[2])};
                               }});
   check_all();
+  if (const Gpu gpu; type_.width == 16 && gpu.native_features().contains(Feature::storage16)) {
+    properties_.trusts_conversion = true;
+    check(gpu, properties_);
+  }
 }
 
 TEST_P(Exact, DivisionAndRootsOnTheWorstDivider) {

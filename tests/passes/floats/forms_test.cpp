@@ -10,6 +10,7 @@
 #include "passes/ir/constants.h"
 #include "passes/lower.h"
 #include "tests/passes/floats/properties.h"
+#include "tests/support/assembly.h"
 #include "tests/support/text.h"
 
 namespace downshift::test {
@@ -19,56 +20,23 @@ using testing::HasSubstr;
 using testing::Not;
 
 // Converts each number at binding 0 to a half at binding 1.
-constexpr const char* rounded_store = R"(
-OpCapability Shader
-OpCapability StorageBuffer16BitAccess
-${capabilities}
-OpMemoryModel Logical GLSL450
-OpEntryPoint GLCompute %main "main" %id
-OpExecutionMode %main LocalSize 64 1 1
-OpDecorate %id BuiltIn GlobalInvocationId
-OpDecorate %sources ArrayStride 8
-OpDecorate %halves ArrayStride 2
-OpDecorate %In Block
-OpDecorate %Out Block
-OpMemberDecorate %In 0 Offset 0
-OpMemberDecorate %Out 0 Offset 0
-OpDecorate %in DescriptorSet 0
-OpDecorate %in Binding 0
-OpDecorate %out DescriptorSet 0
-OpDecorate %out Binding 1
-OpDecorate %converted FPRoundingMode ${mode}
-%void = OpTypeVoid
-%function = OpTypeFunction %void
-%uint = OpTypeInt 32 0
-%uvec3 = OpTypeVector %uint 3
-%zero = OpConstant %uint 0
-%half = OpTypeFloat 16
-%source = OpTypeFloat ${width}
-%sources = OpTypeRuntimeArray %source
-%halves = OpTypeRuntimeArray %half
-%In = OpTypeStruct %sources
-%Out = OpTypeStruct %halves
-%to_In = OpTypePointer StorageBuffer %In
-%to_Out = OpTypePointer StorageBuffer %Out
-%to_source = OpTypePointer StorageBuffer %source
-%to_half = OpTypePointer StorageBuffer %half
-%to_uvec3 = OpTypePointer Input %uvec3
-%in = OpVariable %to_In StorageBuffer
-%out = OpVariable %to_Out StorageBuffer
-%id = OpVariable %to_uvec3 Input
-%main = OpFunction %void None %function
-%start = OpLabel
-%ids = OpLoad %uvec3 %id
-%index = OpCompositeExtract %uint %ids 0
-%from = OpAccessChain %to_source %in %zero %index
-%to = OpAccessChain %to_half %out %zero %index
-%value = OpLoad %source %from
-%converted = OpFConvert %half %value
-OpStore %to %converted
-OpReturn
-OpFunctionEnd
-)";
+Words rounded_store(uint32_t width, const std::string& mode) {
+  AssemblyKernel kernel{
+      .version = runtime::SpirvVersion::v1_3,
+      .capabilities = {"StorageBuffer16BitAccess"},
+      .invocations = 64,
+      .annotations = "OpDecorate %converted FPRoundingMode " + mode,
+      .declarations = "%half = OpTypeFloat 16\n%source = OpTypeFloat " + std::to_string(width),
+      .input = {"%source", 8},
+      .output = {"%half", 2},
+      .body =
+          "%value = OpLoad %source %from\n%converted = OpFConvert %half %value\nOpStore %to "
+          "%converted"};
+  if (width == 64) {
+    kernel.capabilities.insert(kernel.capabilities.end(), {"Float16", "Float64"});
+  }
+  return kernel.assemble();
+}
 
 // Steps back from the nearest half if that is further out.
 uint64_t half_toward_zero(Real value) {
@@ -78,13 +46,7 @@ uint64_t half_toward_zero(Real value) {
 
 void check_rounded_store(const Gpu& gpu, const NumberType& source, const std::string& mode) {
   SCOPED_TRACE(mode + " from " + source.name);
-  const bool is_double = source.width == 64;
-  const Words code = ir::assemble(
-      substitute(rounded_store,
-                 {{"capabilities", is_double ? "OpCapability Float16\nOpCapability Float64" : ""},
-                  {"mode", mode},
-                  {"width", std::to_string(source.width)}}),
-      0x10300);
+  const Words code = rounded_store(source.width, mode);
 
   Random random(1);
   std::vector<uint64_t> inputs(4096);
@@ -210,6 +172,35 @@ TEST(Forms, ExactStepsStayExactUnderAFastMathDefault) {
   const std::string lowered = ir::disassemble(without_wide_or_narrow_types(*module));
   EXPECT_THAT(lowered, HasSubstr("FPFastMathMode None"));
   EXPECT_THAT(lowered, Not(HasSubstr("NoContraction")));
+}
+
+TEST(Forms, TheDriverUnpacksHalvesUnlessTheyAreCopied) {
+  const auto unpacks = [](const std::string& statements) {
+    const passes::Target target{.features = all_features - FeatureSet{Feature::float16},
+                                .half_conversion = passes::HalfConversion::exact};
+    const auto module = module_with("f16vec2 h = unpackFloat2x16(words.x); " + statements);
+    const passes::Outcome outcome =
+        passes::lower(ir::write(*module), {.target = target, .validate = true});
+    return count_occurrences(ir::disassemble(std::get<passes::Lowered>(outcome).words),
+                             "UnpackHalf2x16") != 0;
+  };
+  EXPECT_TRUE(unpacks("words.y = packFloat2x16(h * h.yx);"));
+  EXPECT_TRUE(unpacks("f16vec2 copy = h.yx; results[0] = float(copy.x);"));
+  EXPECT_FALSE(
+      unpacks("f16vec2 copy = words.y == 0 ? h * h : h.yx; words.y = packFloat2x16(copy);"));
+}
+
+// Neither test driver would drop a NaN without the mode, so this looks for it.
+TEST(Forms, FloatsPreserveWhatHalvesWereAskedTo) {
+  const auto module =
+      module_with("f16vec2 h = unpackFloat2x16(words.x); results[0] = float(h.x * h.y);");
+  module->header.declare(spv::Capability::SignedZeroInfNanPreserve);
+  module->entry_points.front().modes.push_back(
+      {spv::ExecutionMode::SignedZeroInfNanPreserve, {ir::Literal{16}}});
+  const Words lowered = without_wide_or_narrow_types(*module);
+  EXPECT_THAT(ir::disassemble(lowered), HasSubstr("SignedZeroInfNanPreserve 32"));
+  EXPECT_THAT(ir::disassemble(lowered), Not(HasSubstr("SignedZeroInfNanPreserve 16")));
+  EXPECT_EQ(Gpu().compute({lowered}, {0x3C008000}, 1), Words{0x80000000});
 }
 
 TEST(Forms, ASumOfWhatAreNoValuesIsRefused) {

@@ -5,6 +5,8 @@
 #include <cmath>
 #include <sstream>
 
+#include "passes/ir/binary/binary.h"
+#include "passes/lower.h"
 #include "tests/support/effort.h"
 #include "tests/support/inexact.h"
 
@@ -65,12 +67,28 @@ layout(binding = 1) writeonly buffer Results { uvec2 results[]; };
   return glsl.str();
 }
 
-Words code_to_run(const Gpu& gpu, const Words& code, int division_error) {
-  if (division_error == 0) {
+Words rounded_by_the_driver(const Words& code, FeatureSet native) {
+  const passes::Target target{.features = native - FeatureSet{Feature::float16},
+                              .half_conversion = passes::HalfConversion::exact};
+  const passes::Outcome outcome = passes::lower(code, {.target = target, .validate = true}, {});
+  const auto module = ir::read(std::get<passes::Lowered>(outcome).words);
+  EXPECT_TRUE(module->header.declares(spv::Capability::DenormPreserve));
+  module->header.withdraw(spv::Capability::DenormPreserve);
+  std::erase_if(module->entry_points.front().modes, [](const ir::ExecutionMode& mode) {
+    return mode.mode == spv::ExecutionMode::DenormPreserve;
+  });
+  return ir::write(*module);
+}
+
+Words code_to_run(const Gpu& gpu, const Words& code, const Properties& properties) {
+  if (properties.trusts_conversion) {
+    return rounded_by_the_driver(code, gpu.native_features());
+  }
+  if (properties.division_error == 0) {
     return code;
   }
   const runtime::ShaderStage seen_by_the_layer(gpu.device(), {code}, VK_SHADER_STAGE_COMPUTE_BIT);
-  return with_inexact_division(gpu.lowered(code).at(0), division_error);
+  return with_inexact_division(gpu.lowered(code).at(0), properties.division_error);
 }
 
 bool is_acceptable(Real got, Real wanted, Real tolerance) {
@@ -122,9 +140,9 @@ void check(const Gpu& gpu, const Properties& properties) {
                            properties.samples * properties.inputs.size() * sizeof(uint64_t));
   const runtime::Buffer out(gpu.device(),
                             properties.samples * count_results(properties) * sizeof(uint64_t));
-  const runtime::Kernel kernel(gpu.device(), {code_to_run(gpu, code, properties.division_error)},
+  const runtime::Kernel kernel(gpu.device(), {code_to_run(gpu, code, properties)},
                                {.buffers = {in, out}});
-  EXPECT_TRUE(gpu.rewrote(code));
+  EXPECT_TRUE(properties.trusts_conversion || gpu.rewrote(code));
 
   std::vector<Tally> tallies(properties.list.size());
   for (uint32_t seed = 0; seed < effort(); ++seed) {

@@ -31,6 +31,8 @@ struct Properties {
   std::string variables;                                   // GLSL after the inputs.
   std::vector<Property> list;
   int division_error = 0;  // Of the device's floats, in units of the last place.
+  // Rounds halves with the driver's own conversion, though it has not promised to keep subnormals.
+  bool trusts_conversion = false;
 };
 
 // Reports the first wrong result of each property.

@@ -33,7 +33,7 @@ ${declarations}
 ${functions}
 void main() {
   const uint row = gl_WorkGroupID.x * ${rows_per_workgroup}u + gl_LocalInvocationIndex;
-  if (takes_part(row)) {
+  if (${condition}) {
     run_cases(row, row);
   }
 }
@@ -68,19 +68,21 @@ std::string describe(const Case& one, const Lane& lane, const Value& got, const 
 
 }  // namespace
 
-Batch::Batch(Cases cases, uint32_t lanes, uint32_t subgroups)
+Batch::Batch(Cases cases, uint32_t lanes, uint32_t subgroups, Flow flow)
     : cases_(std::move(cases)), lanes_(lanes), tallies_(cases_.size()) {
   for (const Case& one : cases_) {
     record_words_ += one.result.words();
   }
   Random random(cases_.size());
   while (subgroups_.size() < subgroups) {
-    add_subgroup(random);
+    add_subgroup(flow, random);
   }
 }
 
-void Batch::add_subgroup(Random& random) {
-  Subgroup subgroup{draw_lanes(subgroups_.size(), lanes_, random), random.below(lanes_)};
+void Batch::add_subgroup(Flow flow, Random& random) {
+  Subgroup subgroup{
+      flow == Flow::uniform ? lanes_below(lanes_) : draw_lanes(subgroups_.size(), lanes_, random),
+      random.below(lanes_)};
   for (const Case& one : cases_) {
     subgroup.operands.push_back(draw_operands(one.operands, one.operand, lanes_, random));
   }
@@ -150,20 +152,26 @@ Words check_in_compute(const Gpu& gpu, const Cases& cases, const ComputeForm& fo
   const bool can_ask = gpu.presented().api_version >= VK_API_VERSION_1_1;
   const uint32_t lanes = can_ask ? gpu.lanes() : current_driver().lanes;
   const bool is_full =
+      form.fills_last_subgroup ||
       (form.stage.flags & VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT) != 0;
   const uint32_t last_lanes = is_full ? lanes : lanes / 2 + 1;
 
-  Batch batch(cases, lanes, workgroups * subgroups_each);
+  Batch batch(cases, lanes, workgroups * subgroups_each, form.flow);
   runtime::Shader shader = form.stage;
   shader.code = runtime::compile_glsl(
       VK_SHADER_STAGE_COMPUTE_BIT,
-      substitute(compute_shader,
-                 {{"header", subgroup_glsl_header},
-                  {"workgroup_size", std::to_string((subgroups_each - 1) * lanes + last_lanes)},
-                  {"rows_per_workgroup", std::to_string(subgroups_each * lanes)},
-                  {"declarations", form.declarations},
-                  {"functions", batch.glsl()}}),
+      substitute(
+          compute_shader,
+          {{"header", subgroup_glsl_header},
+           {"workgroup_size", std::to_string((subgroups_each - 1) * lanes + last_lanes)},
+           {"rows_per_workgroup", std::to_string(subgroups_each * lanes)},
+           {"declarations", form.declarations},
+           {"condition", form.flow == Flow::uniform ? "gl_WorkGroupID.y == 0u" : "takes_part(row)"},
+           {"functions", batch.glsl()}}),
       form.version);
+  if (form.prepare) {
+    shader.code = form.prepare(shader.code);
+  }
   const size_t words = batch.record_words();
   const Words output =
       gpu.compute(shader, batch.input(), words * workgroups * subgroups_each * lanes, {workgroups});

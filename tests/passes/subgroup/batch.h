@@ -9,11 +9,14 @@
 
 namespace downshift::test {
 
+// Whether the cases run under a branch that only some lanes take.
+enum class Flow { divergent, uniform };
+
 // Many cases in one shader, since compiling takes drivers far longer than running, with random
 // operands for a number of subgroups.
 class Batch {
  public:
-  Batch(Cases cases, uint32_t lanes, uint32_t subgroups);
+  Batch(Cases cases, uint32_t lanes, uint32_t subgroups, Flow flow = Flow::divergent);
 
   // Declares bindings 0 and 1 and two functions. `takes_part(row)` tells whether a lane is to call
   // `run_cases(row, record)`, where `row` is subgroup * lanes + lane and `record` is the caller's
@@ -44,7 +47,7 @@ class Batch {
     std::string first_mismatch;
   };
 
-  void add_subgroup(Random& random);
+  void add_subgroup(Flow flow, Random& random);
 
   Cases cases_;
   uint32_t lanes_;
@@ -59,6 +62,10 @@ struct ComputeForm {
   runtime::SpirvVersion version = runtime::SpirvVersion::v1_5;
   std::string declarations;
   runtime::Shader stage;  // Its code is filled in.
+  Flow flow = Flow::divergent;
+  bool fills_last_subgroup = false;  // As it always does if the stage requires full subgroups.
+  // Gives the code to run in place of the compiled shader.
+  std::function<Words(const Words&)> prepare;
 };
 
 // Runs the cases in full, partial and diverged subgroups, and checks them. Returns the shader.

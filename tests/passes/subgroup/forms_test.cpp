@@ -5,6 +5,7 @@
 #include "passes/ir/binary/tools.h"
 #include "passes/lower.h"
 #include "tests/passes/subgroup/batch.h"
+#include "tests/support/assembly.h"
 
 namespace downshift::test {
 namespace {
@@ -109,31 +110,21 @@ INSTANTIATE_TEST_SUITE_P(, WorkgroupMemory, testing::ValuesIn(workgroup_memory_d
 
 // NoContraction is invalid beside this execution mode.
 TEST(Forms, FloatSumUnderAFastMathDefault) {
-  const Words code = ir::assemble(R"(
-      OpCapability Shader
-      OpCapability FloatControls2
-      OpCapability GroupNonUniformArithmetic
-      OpExtension "SPV_KHR_float_controls2"
-      OpMemoryModel Logical GLSL450
-      OpEntryPoint GLCompute %main "main"
-      OpExecutionMode %main LocalSize 32 1 1
-      OpExecutionModeId %main FPFastMathDefault %float %may_contract
-      %void = OpTypeVoid
-      %float = OpTypeFloat 32
-      %uint = OpTypeInt 32 0
-      %one = OpConstant %float 1
-      %subgroup = OpConstant %uint 3
-      %may_contract = OpConstant %uint 0x10000
-      %type = OpTypeFunction %void
-      %main = OpFunction %void None %type
-      %entry = OpLabel
-      %sum = OpGroupNonUniformFAdd %float %subgroup Reduce %one
-      OpReturn
-      OpFunctionEnd)",
-                                  0x10300);
+  const Words code =
+      AssemblyKernel{
+          .capabilities = {"FloatControls2", "GroupNonUniformArithmetic"},
+          .extensions = R"(OpExtension "SPV_KHR_float_controls2")",
+          .annotations = "OpExecutionModeId %main FPFastMathDefault %float %may_contract",
+          .declarations = R"(%float = OpTypeFloat 32
+                         %one = OpConstant %float 1
+                         %subgroup = OpConstant %uint 3
+                         %may_contract = OpConstant %uint 0x10000)",
+          .body = "%sum = OpGroupNonUniformFAdd %float %subgroup Reduce %one"}
+          .assemble();
   const passes::Outcome outcome = passes::lower(
       code,
-      {.target = {.features = all_features - FeatureSet{subgroup_arithmetic, subgroup_clustered}}});
+      {.target = {.features = all_features - FeatureSet{subgroup_arithmetic, subgroup_clustered}}},
+      {});
   const Words& lowered = std::get<passes::Lowered>(outcome).words;
   EXPECT_EQ(ir::find_invalidity(lowered), std::nullopt);
   EXPECT_THAT(ir::disassemble(lowered), testing::HasSubstr("FPFastMathMode None"));

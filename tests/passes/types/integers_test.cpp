@@ -6,6 +6,7 @@
 
 #include "tests/passes/types/integer_cases.h"
 #include "tests/passes/types/mixes.h"
+#include "tests/support/assembly.h"
 #include "tests/support/effort.h"
 #include "tests/support/random.h"
 #include "tests/support/text.h"
@@ -26,56 +27,6 @@ struct IntegerType {
   uint64_t all_ones() const { return ~uint64_t{0} >> (64 - width); }
   std::string prefix() const { return (is_signed ? "I" : "U") + to_string(width); }
 };
-
-// Operands and results travel as 64-bit integers, four to a vector whatever the type has.
-constexpr const char* frame = R"(
-OpCapability Shader
-OpCapability Int8
-OpCapability Int16
-OpCapability Int64
-%glsl = OpExtInstImport "GLSL.std.450"
-OpMemoryModel Logical GLSL450
-OpEntryPoint GLCompute %main "main" %id %in %out
-OpExecutionMode %main LocalSize 64 1 1
-OpDecorate %id BuiltIn GlobalInvocationId
-OpDecorate %values ArrayStride 32
-OpDecorate %block Block
-OpMemberDecorate %block 0 Offset 0
-OpDecorate %in DescriptorSet 0
-OpDecorate %in Binding 0
-OpDecorate %out DescriptorSet 0
-OpDecorate %out Binding 1
-%void = OpTypeVoid
-%signature = OpTypeFunction %void
-%uint = OpTypeInt 32 0
-${types}
-%Pair = OpTypeStruct %U %U
-%ids = OpTypeVector %uint 3
-%id_pointer = OpTypePointer Input %ids
-%id = OpVariable %id_pointer Input
-%values = OpTypeRuntimeArray %U64
-%block = OpTypeStruct %values
-%block_pointer = OpTypePointer StorageBuffer %block
-%pointer = OpTypePointer StorageBuffer %U64
-%in = OpVariable %block_pointer StorageBuffer
-%out = OpVariable %block_pointer StorageBuffer
-${numbers}
-%main = OpFunction %void None %signature
-%entry = OpLabel
-%position = OpLoad %ids %id
-%row = OpCompositeExtract %uint %position 0
-%operands = OpIMul %uint %row %n6
-%results = OpIMul %uint %row %n${cases}
-${body}
-OpReturn
-OpFunctionEnd)";
-
-std::string replaced(std::string text, const std::string& old, const std::string& with) {
-  for (size_t at = 0; (at = text.find(old, at)) != std::string::npos; at += with.size()) {
-    text.replace(at, old.size(), with);
-  }
-  return text;
-}
 
 std::string declarations(IntegerType type) {
   const std::string count = to_string(type.components);
@@ -105,7 +56,8 @@ std::string declarations(IntegerType type) {
   for (const uint32_t bits : {8U, 16U, 32U, 64U}) {
     constant("half" + to_string(bits), "U8", bits / 2);
   }
-  text = replaced(replaced(text, "%scalar_U32 = OpTypeInt 32 0\n", ""), "%scalar_U32", "%uint");
+  text =
+      replace_all(replace_all(text, "%scalar_U32 = OpTypeInt 32 0\n", ""), "%scalar_U32", "%uint");
   if (type.components == 1) {
     text = std::regex_replace(text, std::regex(".*(OpTypeVector|OpConstantComposite).*\n"), "");
   }
@@ -114,15 +66,17 @@ std::string declarations(IntegerType type) {
 
 Words shader_for(IntegerType type, const std::vector<IntegerCase>& cases) {
   const bool is_wide = type.width == 64;
-  std::string body;
+  std::string body = "%operands = OpIMul %uint %row %n6\n%results = OpIMul %uint %row %n" +
+                     to_string(cases.size()) + "\n";
   const auto pointer = [&](const std::string& name, const std::string& buffer,
                            const std::string& first, size_t index) {
     body += "%" + name + "_index = OpIAdd %uint " + first + " %n" + to_string(index) + "\n%" +
-            name + "_pointer = OpAccessChain %pointer " + buffer + " %n0 %" + name + "_index\n";
+            name + "_pointer = OpAccessChain %" + buffer + "put_pointer %" + buffer + " %n0 %" +
+            name + "_index\n";
   };
   for (size_t i = 0; i < operand_names.size(); ++i) {
     const std::string name = operand_names.at(i);
-    pointer(name, "%in", "%operands", i);
+    pointer(name, "in", "%operands", i);
     body += substitute("%${x}_wide = OpLoad %U64 %${x}_pointer\n%${x} = ${cast} %T %${x}_wide\n",
                        {{"x", name}, {"cast", is_wide ? "OpBitcast" : "OpSConvert"}});
   }
@@ -132,21 +86,28 @@ Words shader_for(IntegerType type, const std::vector<IntegerCase>& cases) {
   }
   for (size_t i = 0; i < cases.size(); ++i) {
     const std::string name = "case" + to_string(i);
-    pointer(name, "%out", "%results", i);
-    body += replaced(cases[i].assembly + "\n%@_wide = " + (is_wide ? "OpBitcast" : "OpUConvert") +
-                         " %U64 %@r\nOpStore %@_pointer %@_wide\n",
-                     "@", name);
+    pointer(name, "out", "%results", i);
+    body +=
+        replace_all(cases[i].assembly + "\n%@_wide = " + (is_wide ? "OpBitcast" : "OpUConvert") +
+                        " %U64 %@r\nOpStore %@_pointer %@_wide\n",
+                    "@", name);
   }
 
-  std::string text = substitute(frame, {{"types", declarations(type)},
-                                        {"numbers", numbers},
-                                        {"cases", to_string(cases.size())},
-                                        {"body", body}});
-  text = replaced(text, "%T ", "%" + type.prefix() + " ");
-  text = replaced(replaced(text, "%U ", "%U" + to_string(type.width) + " "), "%U\n",
-                  "%U" + to_string(type.width) + "\n");
+  // Operands and results travel as 64-bit integers, four to a vector whatever the type has.
+  std::string text =
+      AssemblyKernel{.capabilities = {"Int8", "Int16", "Int64"},
+                     .extensions = R"(%glsl = OpExtInstImport "GLSL.std.450")",
+                     .invocations = 64,
+                     .declarations = declarations(type) + "%Pair = OpTypeStruct %U %U\n" + numbers,
+                     .input = {"%U64", 32},
+                     .output = {"%U64", 32},
+                     .body = body}
+          .text();
+  text = replace_all(text, "%T ", "%" + type.prefix() + " ");
+  text = replace_all(replace_all(text, "%U ", "%U" + to_string(type.width) + " "), "%U\n",
+                     "%U" + to_string(type.width) + "\n");
   if (type.components == 1) {
-    text = replaced(replaced(text, "%scalar_", "%"), "%U32", "%uint");
+    text = replace_all(replace_all(text, "%scalar_", "%"), "%U32", "%uint");
   }
   return assemble(text);
 }

@@ -4,6 +4,7 @@
 
 #include "passes/lower.h"
 #include "tests/passes/types/mixes.h"
+#include "tests/support/assembly.h"
 
 namespace downshift::test {
 namespace {
@@ -11,16 +12,48 @@ namespace {
 using testing::AllOf;
 using testing::HasSubstr;
 
-// Why the shader is refused, or nothing if it comes out valid and with 32-bit types alone.
-std::string refusal_of(VkShaderStageFlagBits stage, const std::string& source) {
+// Why the shader is refused, or nothing if it comes out valid and without those features.
+std::string refusal_of(const Words& code, FeatureSet emulated) {
   const passes::Outcome outcome =
-      passes::lower(compile_with_types(source, runtime::SpirvVersion::v1_5, stage),
-                    {.target = {.features = all_features - type_features}, .validate = true});
+      passes::lower(code, {.target = {.features = all_features - emulated}, .validate = true});
   if (const auto* failure = std::get_if<passes::Failure>(&outcome)) {
     return failure->message;
   }
-  EXPECT_EQ(to_list(features_used_by(std::get<passes::Lowered>(outcome).words)), "");
+  EXPECT_EQ(to_list(features_used_by(std::get<passes::Lowered>(outcome).words) & emulated), "");
   return "";
+}
+
+std::string refusal_of(VkShaderStageFlagBits stage, const std::string& source) {
+  return refusal_of(compile_with_types(source, runtime::SpirvVersion::v1_5, stage), type_features);
+}
+
+// The pointer's type is the only sign that two bytes are stored, and not four.
+TEST(Refusals, CoverUnknownInstructionsThatMakePointers) {
+  const Words code =
+      AssemblyKernel{.capabilities = {"Int16", "StorageBuffer16BitAccess", "RawAccessChainsNV"},
+                     .extensions = R"(OpExtension "SPV_NV_raw_access_chains")",
+                     .declarations = R"(%ushort = OpTypeInt 16 0
+                         %seven = OpConstant %ushort 7
+                         %to_ushort = OpTypePointer StorageBuffer %ushort)",
+                     .body = R"(%raw = OpRawAccessChainNV %to_ushort %out %zero %zero %zero
+                 OpStore %raw %seven Aligned 2)"}
+          .assemble();
+  EXPECT_THAT(refusal_of(code, {Feature::int16}),
+              AllOf(HasSubstr("OpRawAccessChainNV"), HasSubstr("int16 is emulated")));
+  EXPECT_THAT(refusal_of(code, {Feature::storage16}),
+              AllOf(HasSubstr("OpRawAccessChainNV"), HasSubstr("storage16 is emulated")));
+}
+
+TEST(Refusals, SpareUnknownInstructionsOnOtherTypes) {
+  const Words code = AssemblyKernel{.capabilities = {"Int64", "RawAccessChainsNV"},
+                                    .extensions = R"(OpExtension "SPV_NV_raw_access_chains")",
+                                    .declarations = "%ulong = OpTypeInt 64 0",
+                                    .body = R"(%wide = OpUConvert %ulong %row
+                 %narrow = OpUConvert %uint %wide
+                 %raw = OpRawAccessChainNV %output_pointer %out %zero %zero %zero
+                 OpStore %raw %narrow Aligned 4)"}
+                         .assemble();
+  EXPECT_EQ(refusal_of(code, type_features), "");
 }
 
 TEST(Refusals, NameTheInstructionAndTheFeature) {

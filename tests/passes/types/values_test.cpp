@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "tests/passes/types/mixes.h"
+#include "tests/support/assembly.h"
 #include "tests/support/optimize.h"
 #include "tests/support/text.h"
 
@@ -99,70 +100,35 @@ TEST_P(Values, AreSpecialized) {
 }
 
 // For what GLSL cannot express.
-constexpr const char* assembly_frame = R"(
-OpCapability Shader
-OpCapability Int8
-OpCapability Int16
-OpCapability Int64
-OpCapability DotProduct
-OpCapability DotProductInputAll
-OpCapability DotProductInput4x8Bit
-OpCapability DotProductInput4x8BitPacked
-OpMemoryModel Logical GLSL450
-OpEntryPoint GLCompute %main "main" %id %in %out
-OpExecutionMode %main LocalSize 1 1 1
-OpDecorate %id BuiltIn WorkgroupId
-OpDecorate %longs ArrayStride 8
-OpDecorate %block Block
-OpMemberDecorate %block 0 Offset 0
-OpDecorate %in DescriptorSet 0
-OpDecorate %in Binding 0
-OpDecorate %out DescriptorSet 0
-OpDecorate %out Binding 1
-%void = OpTypeVoid
-%signature = OpTypeFunction %void
+constexpr const char* integer_declarations = R"(
 %char = OpTypeInt 8 1
 %uchar = OpTypeInt 8 0
 %short = OpTypeInt 16 1
 %ushort = OpTypeInt 16 0
 %int = OpTypeInt 32 1
-%uint = OpTypeInt 32 0
 %long = OpTypeInt 64 1
 %chars = OpTypeVector %char 4
 %uchars = OpTypeVector %uchar 4
 %shorts = OpTypeVector %short 4
-%ids = OpTypeVector %uint 3
-%zero = OpConstant %int 0
 %one = OpConstant %long 1
 %two = OpConstant %long 2
 %three = OpSpecConstantOp %long IAdd %one %two
 %nearly_least = OpConstant %short -32000
-%nearly_most = OpConstant %ushort 65000
-%id_pointer = OpTypePointer Input %ids
-%id = OpVariable %id_pointer Input
-%longs = OpTypeRuntimeArray %long
-%block = OpTypeStruct %longs
-%block_pointer = OpTypePointer StorageBuffer %block
-%pointer = OpTypePointer StorageBuffer %long
-%in = OpVariable %block_pointer StorageBuffer
-%out = OpVariable %block_pointer StorageBuffer
-%main = OpFunction %void None %signature
-%entry = OpLabel
-%position = OpLoad %ids %id
-%row = OpCompositeExtract %uint %position 0
-%from = OpAccessChain %pointer %in %zero %row
-%to = OpAccessChain %pointer %out %zero %row
-OpCopyMemory %to %from
-%x = OpLoad %long %to
-%low = OpSConvert %int %x
-${body}
-OpStore %to %y
-OpReturn
-OpFunctionEnd)";
+%nearly_most = OpConstant %ushort 65000)";
 
 std::vector<int64_t> map_longs(const Gpu& gpu, const std::string& body,
                                const std::vector<int64_t>& input) {
-  const Words code = assemble(substitute(assembly_frame, {{"body", body}}), SpirvVersion::v1_6);
+  const Words code =
+      AssemblyKernel{
+          .version = SpirvVersion::v1_6,
+          .capabilities = {"Int8", "Int16", "Int64", "DotProduct", "DotProductInputAll",
+                           "DotProductInput4x8Bit", "DotProductInput4x8BitPacked"},
+          .declarations = integer_declarations,
+          .input = {"%long", 8},
+          .output = {"%long", 8},
+          .body = "OpCopyMemory %to %from\n%x = OpLoad %long %to\n%low = OpSConvert %int %x\n" +
+                  body + "\nOpStore %to %y"}
+          .assemble();
   const runtime::Buffer in(gpu.device(), input);
   const runtime::Buffer out(gpu.device(), input);
   runtime::Kernel(gpu.device(), {code}, {.buffers = {in, out}})

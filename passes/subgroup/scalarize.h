@@ -2,12 +2,12 @@
 
 #include "passes/subgroup/device.h"
 
-// Operations on a value that are done piece by piece.
+// Splits an operation into one for each component, or for each 32-bit word.
 namespace downshift::passes::subgroup {
 
 using Mapping = ir::FunctionRef<Value(Value)>;
 
-// Each applies `map` to the pieces of `value` and puts the results together as the same type.
+// Each applies `map` to the parts of `value` and puts the results together as the same type.
 Value per_component(Value value, Mapping map);
 Value per_half(Value wide, Mapping map);   // The 32-bit halves of 64-bit components.
 Value per_word(Value value, Mapping map);  // Any type, as 32-bit unsigned integers.

@@ -1,4 +1,4 @@
-#include "passes/subgroup/pieces.h"
+#include "passes/subgroup/scalarize.h"
 
 namespace downshift::passes::subgroup {
 namespace {
