@@ -43,10 +43,21 @@ void add_once(std::vector<std::string>& texts, const std::string& text) {
   }
 }
 
-// A shader that is left unchanged was either proved safe, or beyond the checks altogether.
+// One source line is often compiled into many shaders.
+void add_finding(std::vector<FindingRecord>& findings, const FindingRecord& finding) {
+  const auto known = std::ranges::find(findings, finding.key, &FindingRecord::key);
+  if (known == findings.end() || finding.position.line == 0) {
+    findings.push_back(finding);
+    return;
+  }
+  known->other_shaders.push_back(finding.shader);
+  known->count += finding.count;
+}
+
+// A shader that got no checks was either proved safe, or beyond them altogether.
 bool was_checked(const rewriter::ShaderRecord& shader) {
-  return shader.selected && (shader.outcome == ShaderFate::rewritten ||
-                             (shader.outcome == ShaderFate::unchanged && shader.unchecked.empty()));
+  return shader.selected && shader.outcome != ShaderFate::deferred &&
+         (shader.unchecked.empty() || std::ranges::count(shader.passes, "checks") != 0);
 }
 
 void review_shaders(const rewriter::Report& report, Diagnosis& diagnosis) {
@@ -85,10 +96,10 @@ Diagnosis diagnosis_of(const RecordedRun& run) {
     diagnosis.errors.push_back("a part of the layer's report was lost: " + fault);
   }
   for (const rewriter::DroppedRecord& dropped : run.report.dropped) {
-    diagnosis.warnings.push_back(text_of(dropped, {}));
+    diagnosis.errors.push_back(plan::respell(text_of(dropped, {}), plan::Spelling::option));
   }
   for (const FindingRecord& finding : run.report.findings) {
-    (finding.suppressed ? diagnosis.suppressed : diagnosis.findings).push_back(finding);
+    add_finding(finding.suppressed ? diagnosis.suppressed : diagnosis.findings, finding);
   }
   std::ranges::sort(diagnosis.findings, {}, [](const FindingRecord& finding) {
     return std::tie(finding.position.file, finding.position.line, finding.shader, finding.key);
@@ -97,13 +108,14 @@ Diagnosis diagnosis_of(const RecordedRun& run) {
   return diagnosis;
 }
 
-// As in "3 findings (2 races, 1 bounds) in 1 of 5 shaders; 1 suppressed."
+// As in "3 findings (bounds: 1, races: 2) in 1 of 5 shaders; 1 suppressed."
 std::string summary_of(const Diagnosis& diagnosis) {
   std::map<std::string, size_t> by_check;
   std::set<std::string> shaders;
   for (const FindingRecord& finding : diagnosis.findings) {
     ++by_check[finding.check];
     shaders.insert(finding.shader);
+    shaders.insert(finding.other_shaders.begin(), finding.other_shaders.end());
   }
   std::vector<std::string> parts;
   parts.reserve(by_check.size());
@@ -145,15 +157,16 @@ rewriter::SarifRun sarif_run_of(const Diagnosis& diagnosis) {
   }
   for (const auto* findings : {&diagnosis.findings, &diagnosis.suppressed}) {
     for (const FindingRecord& finding : *findings) {
-      run.results.push_back({.rule = finding.check,
-                             .message = finding.message + ". " + finding.advice,
-                             .position = finding.position,
-                             .shader = rewriter::shader_title(finding.shader, finding.shader_names),
-                             .identity = finding.key,
-                             .related = finding.related,
-                             .related_role = finding.related_role,
-                             .count = finding.count,
-                             .is_suppressed = finding.suppressed});
+      run.results.push_back(
+          {.rule = finding.check,
+           .message = finding.message + ". " + finding.advice,
+           .position = finding.position,
+           .shader = rewriter::shader_title(finding.shader, finding.shader_names),
+           .identity = finding.position.line == 0 ? finding.shader + finding.key : finding.key,
+           .related = finding.related,
+           .related_role = finding.related_role,
+           .count = finding.count,
+           .is_suppressed = finding.suppressed});
     }
   }
   return run;

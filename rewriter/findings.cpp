@@ -11,7 +11,7 @@ SourcePosition position_of(const passes::checks::Location& location) {
   return {location.file, location.line, location.column, location.instruction};
 }
 
-// The passes' key is a whole sentence.
+// The checks' key is a whole sentence, and the report repeats it in every recurrence.
 std::string short_key(const std::string& key) {
   std::vector<uint32_t> characters(key.begin(), key.end());
   return base::shader_hash(characters);
@@ -35,7 +35,7 @@ void Findings::add(const std::string& hash, spv::ExecutionModel model,
                           .key = key,
                           .position = position_of(finding.location),
                           .message = finding.message,
-                          .advice = finding.advice,
+                          .advice = log_.spelled(finding.advice),
                           .count = finding.count};
   if (finding.related) {
     record.related = position_of(finding.related->location);
@@ -51,11 +51,19 @@ void Findings::add(const std::string& hash, spv::ExecutionModel model,
 }
 
 void Findings::add_dropped(const std::string& hash, uint64_t count) {
+  // Nothing is known of them but the shader, so only a rule for all of it can cover them.
+  const std::vector<std::string> names = names_.of(hash);
+  if (std::ranges::any_of(settings_.suppressions, [&](const plan::Suppression& rule) {
+        return rule == plan::Suppression{.shader = rule.shader} &&
+               rule.covers_shader(Check::undefined, hash, names);
+      })) {
+    return;
+  }
   const std::scoped_lock lock(mutex_);
   const DroppedRecord record = {hash, count};
   report_.add(record);
   if (is_first(hash, "")) {
-    log_.write(plan::LogLevel::warning, text_of(record, names_.of(hash)));
+    log_.write(plan::LogLevel::warning, text_of(record, names));
   }
 }
 
@@ -64,7 +72,8 @@ bool Findings::is_suppressed(const FindingRecord& record, Check check) const {
   return std::ranges::any_of(settings_.suppressions, [&](const plan::Suppression& rule) {
     return rule.covers_shader(check, record.shader, record.shader_names) &&
            (rule.covers_line(record.position.file, record.position.line) ||
-            rule.covers_line(record.related.file, record.related.line));
+            (!record.related_role.empty() &&
+             rule.covers_line(record.related.file, record.related.line)));
   });
 }
 

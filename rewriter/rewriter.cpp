@@ -1,5 +1,6 @@
 #include "rewriter/rewriter.h"
 
+#include <algorithm>
 #include <chrono>
 #include <utility>
 
@@ -79,6 +80,11 @@ passes::Outcome Rewriter::lower_and_tell(Words words, const passes::Stage* stage
     record.hash = hash;
     record.names = job.names;
     record.error = log.spelled(record.error);
+    for (std::vector<std::string>* texts : {&record.notes, &record.unchecked}) {
+      std::ranges::transform(*texts, texts->begin(), [this](const std::string& text) {
+        return workspace_.log.spelled(text);
+      });
+    }
     record.selected = is_selected;
     record.replaced_by = job.replaced_by();
     record.original_bytes = words.size_bytes();

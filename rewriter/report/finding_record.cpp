@@ -19,7 +19,9 @@ std::string text_of(const FindingRecord& finding) {
   const bool has_line = finding.position.line != 0;
   std::string text = (has_line ? "" : shader + ", ") + text_of(finding.position) + ": " +
                      finding.check + ": " + base::printable(finding.message);
-  text += "\nIn " + finding.stage + " " + shader + ", " +
+  const size_t more = finding.other_shaders.size();
+  const std::string others = more == 0 ? "" : " and " + std::to_string(more) + " more";
+  text += "\nIn " + finding.stage + " " + shader + others + ", " +
           (finding.count == 1 ? "once." : std::to_string(finding.count) + " times.");
   if (!finding.advice.empty()) {
     text += "\n" + base::printable(finding.advice);
@@ -32,7 +34,8 @@ std::string text_of(const FindingRecord& finding) {
 
 std::string text_of(const DroppedRecord& dropped, std::span<const std::string> names) {
   return shader_title(dropped.shader, names) + ": " + std::to_string(dropped.count) +
-         " findings were dropped for lack of room. Fix the others, or name fewer `checks`, and run "
+         " findings were dropped for lack of room. Fix its other findings, or name fewer `checks`, "
+         "and run "
          "it again";
 }
 

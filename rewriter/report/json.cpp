@@ -111,6 +111,7 @@ void members_of(FindingRecord& object, auto visit) {
   DOWNSHIFT_VISIT(check);
   DOWNSHIFT_VISIT(shader);
   DOWNSHIFT_VISIT(shader_names);
+  DOWNSHIFT_VISIT(other_shaders);
   DOWNSHIFT_VISIT(stage);
   DOWNSHIFT_VISIT(key);
   DOWNSHIFT_VISIT(position);
@@ -229,8 +230,8 @@ Record about_shader(const Json& json) {
   return record;
 }
 
-// The records that add to others, as they are read.
-class Sequels {
+// Gathers the records that add names or counts to others, in whatever order they come.
+class Additions {
  public:
   void read(const std::string& kind, const Json& json, Report& report) {
     if (kind == "name") {
@@ -239,15 +240,18 @@ class Sequels {
           record.name);
     } else if (kind == "finding") {
       const auto record = about_shader<FindingRecord>(json);
-      const auto [count, is_first] = counts_.try_emplace({record.shader, record.key});
-      count->second += record.count;
+      const auto [place, is_first] =
+          places_.try_emplace({record.shader, record.key}, report.findings.size());
       if (is_first) {
         report.findings.push_back(record);
+      } else {
+        report.findings[place->second].count += record.count;
+        report.findings[place->second].suppressed &= record.suppressed;
       }
     } else if (kind == "recurrence") {
       const auto record = about_shader<RecurrenceRecord>(json);
-      if (const auto count = counts_.find({record.shader, record.key}); count != counts_.end()) {
-        count->second += record.count;
+      if (const auto place = places_.find({record.shader, record.key}); place != places_.end()) {
+        report.findings[place->second].count += record.count;
       }
     } else if (kind == "dropped") {
       const auto record = about_shader<DroppedRecord>(json);
@@ -260,7 +264,6 @@ class Sequels {
       add_names(shader.hash, shader.names);
     }
     for (FindingRecord& finding : report.findings) {
-      finding.count = counts_[{finding.shader, finding.key}];
       add_names(finding.shader, finding.shader_names);
     }
     for (const auto& [shader, count] : dropped_) {
@@ -283,11 +286,11 @@ class Sequels {
 
   Names module_names_;
   Names other_names_;
-  std::map<std::pair<std::string, std::string>, uint64_t> counts_;
+  std::map<std::pair<std::string, std::string>, size_t> places_;  // In Report::findings.
   std::map<std::string, uint64_t> dropped_;
 };
 
-void add_line(std::string_view line, Report& report, Sequels& sequels) {
+void add_line(std::string_view line, Report& report, Additions& additions) {
   const Json json = Json::parse(line, nullptr, false);
   if (!json.is_object() || !json.contains("version") || !json.contains("record")) {
     throw std::runtime_error("it is not a whole record");
@@ -310,7 +313,7 @@ void add_line(std::string_view line, Report& report, Sequels& sequels) {
     }
     report.shaders.push_back(shader);
   } else {
-    sequels.read(kind, json, report);
+    additions.read(kind, json, report);
   }
 }
 
@@ -352,19 +355,19 @@ std::string to_json_document(std::span<const DeviceRecord> devices) {
 
 Report parse_report(std::string_view text) {
   Report report;
-  Sequels sequels;
+  Additions additions;
   size_t number = 0;
   for (const std::string_view line : base::lines_of(text)) {
     ++number;
     try {
       if (!base::trim(line).empty()) {
-        add_line(line, report, sequels);
+        add_line(line, report, additions);
       }
     } catch (const std::exception& error) {
       report.faults.push_back("line " + std::to_string(number) + ": " + error.what());
     }
   }
-  sequels.fold_into(report);
+  additions.fold_into(report);
   return report;
 }
 

@@ -9,7 +9,7 @@
 #include "passes/lower.h"
 #include "plan/plan.h"
 
-// The lines of a `report_file`. Members are named as in the JSON, which docs/report.md describes.
+// The lines of a `report_file`. Members are named as in the JSON, which docs/settings.md describes.
 namespace downshift::rewriter {
 
 // Goes up when a member is removed or changes its meaning, but not when one is added.
@@ -116,6 +116,7 @@ struct FindingRecord {
   std::string check;
   std::string shader;
   std::vector<std::string> shader_names;
+  std::vector<std::string> other_shaders;  // Only `diagnose` joins those that share a source line.
   std::string stage;
   std::string key;  // Tells the findings of one shader apart.
   SourcePosition position;

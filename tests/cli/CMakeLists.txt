@@ -1,3 +1,5 @@
+add_subdirectory(diagnose)
+
 add_executable(evaluate evaluate/main.cpp)
 target_link_libraries(evaluate PRIVATE downshift_runtime)
 

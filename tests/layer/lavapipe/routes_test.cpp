@@ -3,7 +3,10 @@
 
 #include <gmock/gmock.h>
 
+#include <bit>
+
 #include "samples/runtime/graphics.h"
+#include "tests/layer/faulty_shaders.h"
 #include "tests/support/gpu.h"
 
 namespace downshift::test {
@@ -148,6 +151,60 @@ TEST_P(Routes, ShaderObjectsAndTheirBinaries) {
     // Where nothing is lowered, it is lavapipe that refuses, and it says so.
     EXPECT_THAT(other.take_messages(), Each("VK_INCOMPATIBLE_SHADER_BINARY_EXT"));
   }
+}
+
+TEST(Findings, ComeFromPipelineLibraries) {
+  Gpu gpu(checking_bounds());
+  const runtime::Canvas canvas(gpu.device(), {2, 2});
+  runtime::GraphicsState state = faulty_graphics();
+  state.from_libraries = true;
+  const runtime::GraphicsPipeline pipeline(gpu.device(), canvas, state);
+  canvas.render([&](VkCommandBuffer commands) {
+    pipeline.bind(commands);
+    vkCmdDraw(commands, 3, 1, 0, 0);
+  });
+  EXPECT_THAT(gpu.take_messages(),
+              testing::UnorderedElementsAre(is_faulty_vertex(), is_faulty_pixel()));
+}
+
+Words always_faulty_shader() {
+  return compile(VK_SHADER_STAGE_COMPUTE_BIT, R"(
+      layout(binding = 1) buffer Out { uint outputs[]; };
+      void main() {
+        uint table[2] = uint[](1, 2);
+        outputs[0] = table[outputs[1] + 5];
+      })");
+}
+
+TEST(Findings, ComeFromAShaderObjectsBinary) {
+  Gpu gpu(checking_bounds());
+  const Job job(gpu);
+  const Words code = always_faulty_shader();
+  const Bytes binary = binary_of(
+      gpu, job.create_shader(VK_SHADER_CODE_TYPE_SPIRV_EXT, std::as_bytes(std::span(code))).get());
+  job.run(job.create_shader(VK_SHADER_CODE_TYPE_BINARY_EXT, binary).get());
+  EXPECT_THAT(gpu.take_messages(), testing::ElementsAre(is_wild_index(5)));
+
+  // It holds an address in the first device's memory.
+  const Gpu other(checking_bounds());
+  EXPECT_FALSE(Job(other).create_shader(VK_SHADER_CODE_TYPE_BINARY_EXT, binary));
+}
+
+TEST(Findings, ComeFromAShaderObjectThatIsSelectedByName) {
+  GpuOptions options = checking_bounds();
+  options.settings["only_shaders"] = "Tone map";
+  Gpu gpu(options);
+  const Job job(gpu);
+  const Words code = always_faulty_shader();
+  const auto shader =
+      job.create_shader(VK_SHADER_CODE_TYPE_SPIRV_EXT, std::as_bytes(std::span(code)));
+  const VkDebugUtilsObjectNameInfoEXT name = {VK_STRUCTURE_TYPE_DEBUG_UTILS_OBJECT_NAME_INFO_EXT,
+                                              nullptr, VK_OBJECT_TYPE_SHADER_EXT,
+                                              std::bit_cast<uint64_t>(shader.get()), "Tone map"};
+  ASSERT_EQ(CALL(gpu, vkSetDebugUtilsObjectNameEXT, gpu.device().handle(), &name), VK_SUCCESS);
+  job.run(shader.get());
+  EXPECT_THAT(gpu.take_messages(), testing::ElementsAre(testing::AllOf(
+                                       is_wild_index(5), testing::HasSubstr("'Tone map'"))));
 }
 
 INSTANTIATE_TEST_SUITE_P(Lavapipe, Routes, testing::Bool(), [](const auto& waits_for_stage) {

@@ -143,6 +143,47 @@ TEST_F(Names, OfShaderObjectsSelectThemToo) {
   EXPECT_EQ(bound.destroyed.size(), driver.code_in.size());
 }
 
+TEST_F(Names, OfLibrariesAndOfLinkedPipelinesSelectTheLibrarysShaders) {
+  // A linked pipeline stands here for the code of its first library.
+  constexpr auto create = [](auto device, auto cache, auto count, auto info, auto memory,
+                             auto made) {
+    const auto plain = reinterpret_cast<PFN_vkCreateGraphicsPipelines>(
+        get_device_proc_addr(nullptr, "vkCreateGraphicsPipelines"));
+    const VkResult result = plain(device, cache, count, info, memory, made);
+    auto& code_in = reinterpret_cast<Dispatchable*>(device)->driver->code_in;
+    if (const auto* linked = plan::find_in_chain<VkPipelineLibraryCreateInfoKHR>(info->pNext)) {
+      code_in[number_of(*made)] = code_in.at(number_of(linked->pLibraries[0]));
+    }
+    return result;
+  };
+  driver.more_commands.insert(COMMAND(vkCreateGraphicsPipelines, create));
+  const Words code = shader_storing("subgroupClusteredAdd(word, 2)", VK_SHADER_STAGE_FRAGMENT_BIT);
+  const auto graphics = [&](const void* chain, const VkPipelineShaderStageCreateInfo* stage) {
+    auto info = make<VkGraphicsPipelineCreateInfo>(chain);
+    info.stageCount = stage ? 1 : 0;
+    info.pStages = stage;
+    VkPipeline made = VK_NULL_HANDLE;
+    CALL(*session, vkCreateGraphicsPipelines, nullptr, 1, &info, nullptr, &made);
+    return made;
+  };
+  for (const bool names_library : {true, false}) {
+    start({{"only_shaders", "Blur"}});
+    auto stage = compute_info(create_module(*session, code)).stage;
+    stage.stage = VK_SHADER_STAGE_FRAGMENT_BIT;
+    auto part = make<VkGraphicsPipelineLibraryCreateInfoEXT>();
+    part.flags = VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_SHADER_BIT_EXT;
+    VkPipeline library = graphics(&part, &stage);
+    name(VK_OBJECT_TYPE_PIPELINE, library, names_library ? "Blur" : "Part");
+    auto link = make<VkPipelineLibraryCreateInfoKHR>();
+    link.libraryCount = 1;
+    link.pLibraries = &library;
+    VkPipeline linked = graphics(&link, nullptr);
+    EXPECT_EQ(code_run_by(linked) != code, names_library);
+    name(VK_OBJECT_TYPE_PIPELINE, linked, names_library ? "Whole" : "Blur");
+    EXPECT_NE(code_run_by(linked), code);
+  }
+}
+
 TEST_F(Names, CostNoSecondCompileWhereOnlyHashesAreListed) {
   start({{"only_shaders", base::shader_hash(sky)}});
   name(VK_OBJECT_TYPE_PIPELINE, pipeline_of(create_module(*session, blur)), "Blur");

@@ -66,7 +66,7 @@ TEST(SubgroupSize, ComesBackWithAShadersBinary) {
   info.codeSize = size;
   info.pName = nullptr;
   ASSERT_EQ(CALL(session, vkCreateShadersEXT, 1, &info, nullptr, &shader), VK_SUCCESS);
-  const Request real = {32, VK_SHADER_CREATE_REQUIRE_FULL_SUBGROUPS_BIT_EXT};
+  const Request real = {.size = 32};
   EXPECT_THAT(driver.requests, testing::ElementsAre(real, real));
 }
 
