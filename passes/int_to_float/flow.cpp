@@ -57,12 +57,13 @@ bool is_carrier(Module& module, const Instruction& definition) {
   }
 }
 
-// No conversion can stand between a pointer or a function and what is made of it.
+// A value can be converted where it is used. A pointer or a function cannot, so it must be retyped
+// together with its users.
 bool is_convertible(Module& module, Id id) {
   return is_int32_value(module, id) && !module.definition(id).is(Op::OpFunction);
 }
 
-// Who hands numbers on to whom.
+// Data-flow edges between integer values.
 class Graph {
  public:
   explicit Graph(Module& module) : module_(module), nodes_(module.header.id_bound) {
@@ -98,11 +99,12 @@ class Graph {
   }
 
  private:
+  // `open` is undecided. `pinned` stays integer because it shares a type with something that must.
   enum class Form { irrelevant, open, pinned, floating, integer };
 
   struct Node {
     Form form = Form::irrelevant;
-    std::vector<Id> tied;  // These must have the same form, and are in both other lists too.
+    std::vector<Id> tied;  // Must have the same form as this. Also among the users and sources.
     std::vector<Id> users;
     std::vector<Id> sources;
   };
@@ -184,8 +186,8 @@ class Graph {
 
   Module& module_;
   std::vector<Node> nodes_;   // By id.
-  std::vector<Id> computed_;  // By arithmetic.
-  std::vector<Id> consumed_;  // As integers.
+  std::vector<Id> computed_;  // Results of arithmetic.
+  std::vector<Id> consumed_;  // Operands that must be integers.
   std::vector<Id> pinned_;    // Tied to something that cannot be retyped.
   bool has_arithmetic_ = false;
 };

@@ -6,12 +6,12 @@
 
 // Decides which integers become floats.
 //
-// Arithmetic gives floats. A carrier only hands a number on: a phi, a vector move, a local variable
-// or array, a parameter, a function's result. It holds floats if one reaches it, or if nothing
-// downstream needs an integer. So a bit pattern that meets no arithmetic is never rounded.
+// Arithmetic gives floats. A carrier passes a value on unchanged: a phi, a vector move, a local
+// variable or array, a parameter, a function's result. It holds floats if one reaches it, or if
+// nothing downstream needs an integer. So a bit pattern that meets no arithmetic is never rounded.
 namespace downshift::passes::int_to_float {
 
-// The carrier that an operand is handed on to, or Id::none if the instruction consumes it.
+// The carrier that an operand flows into, or Id::none if the instruction consumes it.
 ir::Id destination(ir::Module& module, const ir::Instruction& instruction, size_t operand);
 
 // The values, pointers and functions to retype. Nothing if the module has no integer arithmetic.

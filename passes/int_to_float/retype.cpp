@@ -24,7 +24,7 @@ class Retyper {
       : module_(module), floats_(floats) {}
 
   void run() {
-    // What an instruction is can be told only while all types are as they were.
+    // Instructions are classified by their operands' types, so do that before retyping any.
     const std::unordered_set<Id> whole = find_whole_floats(module_);
     std::vector<Step> steps;
     for_each_instruction(module_, [&](Instruction& instruction) {

@@ -21,8 +21,8 @@ uint32_t integer_width(Module& module, Id id) {
   return is_integer ? ir::Type(module, type).width() : 0;
 }
 
-// The width of the first integer that `instruction` goes on giving or taking, or zero. Constant
-// operands do not count: most are member numbers and scopes.
+// The width of the first integer that `instruction` will still produce or consume, or zero.
+// Constant operands do not count: most are member numbers and scopes.
 uint32_t remaining_width(Module& module, const Instruction& instruction,
                          const std::unordered_set<Id>& floats) {
   for (size_t index = 0; index < instruction.operands.size(); ++index) {

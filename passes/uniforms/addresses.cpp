@@ -1,5 +1,6 @@
 #include "passes/uniforms/addresses.h"
 
+#include "passes/ir/analysis/pointers.h"
 #include "passes/ir/constants.h"
 #include "passes/ir/decorations.h"
 
@@ -17,7 +18,7 @@ bool is_array(Type type) {
   return type.is(Op::OpTypeArray, Op::OpTypeRuntimeArray);
 }
 
-// The other two say that the shader expects the memory to be written under another name.
+// Coherent and Aliased say that the shader expects the memory to be written under another name.
 bool may_change(const Decorations& decorations) {
   return decorations.has(Decoration::Volatile) || decorations.has(Decoration::Coherent) ||
          decorations.has(Decoration::Aliased);
@@ -38,15 +39,10 @@ bool is_plain(const Instruction& load) {
 
 }  // namespace
 
-Addresses::Addresses(ir::Module& module) : module_(module) {
-  for (const Instruction& global : module.globals) {
-    if (global.is(Op::OpVariable) && !may_change(Decorations(module, global.result()))) {
-      add_variable(global);
-    }
+std::optional<Address> Addresses::address_of(const Instruction& variable) const {
+  if (!variable.is(Op::OpVariable) || may_change(Decorations(module_, variable.result()))) {
+    return std::nullopt;
   }
-}
-
-void Addresses::add_variable(const Instruction& variable) {
   const Type whole = Type(module_, variable.type).pointee();
   Type descriptor = whole;
   while (is_array(descriptor)) {
@@ -59,40 +55,32 @@ void Addresses::add_variable(const Instruction& variable) {
   const bool is_block =
       (storage == StorageClass::Uniform || storage == StorageClass::PushConstant) &&
       Decorations(module_, descriptor.id()).has(Decoration::Block);
-  if (is_handle || is_block) {
-    addresses_.emplace(variable.result(), Address{.variable = variable.result(),
-                                                  .is_handle = is_handle,
-                                                  .is_fixed = is_block && !is_array(whole)});
+  if (!is_handle && !is_block) {
+    return std::nullopt;
   }
+  return Address{.variable = variable.result(),
+                 .is_handle = is_handle,
+                 .is_fixed = is_block && !is_array(whole)};
 }
 
-bool Addresses::follow(const Instruction& instruction) {
-  if (!instruction.is(Op::OpAccessChain, Op::OpInBoundsAccessChain, Op::OpCopyObject) ||
-      !addresses_.contains(instruction.id(0))) {
-    return false;
+std::optional<Address> Addresses::read_by(const Instruction& load) {
+  const ir::AccessPath path = access_path(module_, load.id(0));
+  std::optional<Address> address = address_of(*path.root);
+  if (!address || !is_plain(load) || holds_volatile_member(Type(module_, load.type))) {
+    return std::nullopt;
   }
-  Address address = addresses_.at(instruction.id(0));
-  Type type = type_of(module_, instruction.id(0)).pointee();
-  for (ir::Operand index : instruction.operands_from(1)) {
-    const std::optional<uint64_t> known = known_integer(module_, index.id());
+  Type type = Type(module_, path.root->type).pointee();
+  for (const ir::Id index : path.indices) {
+    const std::optional<uint64_t> known = known_integer(module_, index);
     const auto member = static_cast<uint32_t>(known.value_or(0));
     if (type.is(Op::OpTypeStruct) && may_change(Decorations(module_, type.id()).member(member))) {
-      return false;
+      return std::nullopt;
     }
-    address.indices.push_back(known ? constants_.try_emplace(*known, index.id()).first->second
-                                    : index.id());
-    address.is_fixed = address.is_fixed && known && is_in_bounds(type, *known);
+    address->indices.push_back(known ? constants_.try_emplace(*known, index).first->second : index);
+    address->is_fixed = address->is_fixed && known && is_in_bounds(type, *known);
     type = type.element(member);
   }
-  addresses_.emplace(instruction.result(), std::move(address));
-  return true;
-}
-
-const Address* Addresses::read_by(const Instruction& load) {
-  const auto found = addresses_.find(load.id(0));
-  const bool is_stable = found != addresses_.end() && is_plain(load) &&
-                         !holds_volatile_member(Type(module_, load.type));
-  return is_stable ? &found->second : nullptr;
+  return address;
 }
 
 bool Addresses::holds_volatile_member(Type type) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <unordered_map>
 #include <vector>
 
@@ -7,7 +8,7 @@
 
 namespace downshift::passes::uniforms {
 
-// A place in memory that cannot change while the shader runs.
+// A location in memory that cannot change while the shader runs.
 struct Address {
   ir::Id variable;
   std::vector<ir::Id> indices;  // Equal constants have equal ids.
@@ -17,23 +18,19 @@ struct Address {
   bool is_fixed = false;
 };
 
-// Follows pointers into uniform blocks, push constants, images and samplers.
+// Recognizes loads from uniform blocks, push constants, images and samplers.
 class Addresses {
  public:
-  explicit Addresses(ir::Module& module);
+  explicit Addresses(ir::Module& module) : module_(module) {}
 
-  // Takes note of an access chain or a copy. Returns whether it points into such memory.
-  bool follow(const ir::Instruction& instruction);
-
-  // Null if `load` reads any other memory, or is volatile.
-  const Address* read_by(const ir::Instruction& load);
+  // Nothing if `load` reads any other memory, or is volatile.
+  std::optional<Address> read_by(const ir::Instruction& load);
 
  private:
-  void add_variable(const ir::Instruction& variable);
+  std::optional<Address> address_of(const ir::Instruction& variable) const;
   bool holds_volatile_member(ir::Type type);
 
   ir::Module& module_;
-  std::unordered_map<ir::Id, Address> addresses_;  // By pointer.
   std::unordered_map<uint64_t, ir::Id> constants_;
   std::unordered_map<ir::Id, bool> volatile_types_;
 };

@@ -1,12 +1,12 @@
 #include "passes/uniforms/share_loads.h"
 
-#include <ranges>
 #include <unordered_set>
 
 #include "passes/ir/constants.h"
 #include "passes/ir/decorations.h"
+#include "passes/ir/transform/dead_code.h"
 #include "passes/uniforms/addresses.h"
-#include "passes/uniforms/places.h"
+#include "passes/uniforms/placement.h"
 
 namespace downshift::passes::uniforms {
 namespace {
@@ -28,25 +28,16 @@ struct Key {
   auto operator<=>(const Key&) const = default;
 };
 
-// What the walks over all functions have found.
-struct Findings {
-  std::unordered_map<Id, Id> replacements;
-  std::vector<Instruction*> duplicates;
-  std::vector<Instruction*> pointers;  // Each after the one it is made from.
-  ir::Change change = ir::Change::unchanged;
-};
-
+// Value numbering over the dominator tree of one function.
 class Walk {
  public:
-  Walk(ir::Function& function, Addresses& addresses, Findings& findings)
-      : module_(function.module()), places_(function), addresses_(addresses), findings_(findings) {}
+  Walk(ir::Function& function, Addresses& addresses)
+      : module_(function.module()), placement_(function), addresses_(addresses) {}
 
-  void run() {
-    for (Block* block : places_.order()) {
+  ir::Change run() {
+    for (Block* block : placement_.order()) {
       for (Instruction& instruction : *block) {
-        if (addresses_.follow(instruction)) {
-          findings_.pointers.push_back(&instruction);
-        } else if (instruction.is(Op::OpLoad)) {
+        if (instruction.is(Op::OpLoad)) {
           visit_load(instruction);
         } else if (instruction.is(Op::OpCompositeExtract) &&
                    uniform_values_.contains(instruction.id(0))) {
@@ -54,14 +45,13 @@ class Walk {
         }
       }
     }
+    for (Instruction* pointer : abandoned_pointers_) {
+      remove_if_dead(*pointer);
+    }
+    return change_;
   }
 
  private:
-  Id current(Id id) const {
-    const auto found = findings_.replacements.find(id);
-    return found == findings_.replacements.end() ? id : found->second;
-  }
-
   Key key_for(const Instruction& instruction, Id source) const {
     const ir::Decorations decorations(module_, instruction.result());
     return {.source = source,
@@ -70,14 +60,14 @@ class Walk {
   }
 
   void visit_load(Instruction& load) {
-    const Address* address = addresses_.read_by(load);
+    const std::optional<Address> address = addresses_.read_by(load);
     if (!address) {
       return;
     }
     Key key = key_for(load, address->variable);
     key.block = address->is_handle ? load.block()->id() : Id::none;
     for (Id index : address->indices) {
-      key.indices.push_back(static_cast<uint32_t>(current(index)));
+      key.indices.push_back(static_cast<uint32_t>(index));
     }
     uniform_values_.insert(load.result());
     if (extract_from_earlier_load(load, *address, key)) {
@@ -86,10 +76,10 @@ class Walk {
     }
 
     Instruction*& leader = leaders_[key];
-    if (leader && places_.reaches(*leader->block(), *load.block())) {
+    if (leader && placement_.is_available(*leader->block(), *load.block())) {
       drop(load, *leader);
     } else if (leader && address->is_fixed) {
-      hoist(*leader, *address, places_.outside_control_flow(*leader->block(), *load.block()));
+      hoist(*leader, *address, placement_.top_level_dominator(*leader->block(), *load.block()));
       drop(load, *leader);
     } else {
       leader = &load;
@@ -106,12 +96,14 @@ class Walk {
     while (!key.indices.empty()) {
       key.indices.pop_back();
       const auto whole = leaders_.find(key);
-      if (whole != leaders_.end() && places_.reaches(*whole->second->block(), *load.block())) {
+      if (whole != leaders_.end() &&
+          placement_.is_available(*whole->second->block(), *load.block())) {
+        abandon_pointer_of(load);
         load.become(Op::OpCompositeExtract, {whole->second->result()});
         for (Id index : std::span(address.indices).subspan(key.indices.size())) {
           load.add_operands({static_cast<ir::Literal>(*known_integer(module_, index))});
         }
-        findings_.change = ir::Change::changed;
+        change_ = ir::Change::changed;
         return true;
       }
     }
@@ -119,7 +111,7 @@ class Walk {
   }
 
   void visit_extract(Instruction& extract) {
-    Instruction& source = module_.definition(current(extract.id(0)));
+    Instruction& source = module_.definition(extract.id(0));
     Key key = key_for(extract, source.result());
     for (ir::Operand index : extract.operands_from(1)) {
       key.indices.push_back(index.word());
@@ -131,7 +123,8 @@ class Walk {
     if (is_first) {
       return;
     }
-    if (leader.block() != source.block() && !places_.reaches(*leader.block(), *extract.block())) {
+    if (leader.block() != source.block() &&
+        !placement_.is_available(*leader.block(), *extract.block())) {
       source.block()->insert_before(source.next(), leader);
     }
     drop(extract, leader);
@@ -145,62 +138,43 @@ class Walk {
       path.insert(path.end(), address.indices.begin(), address.indices.end());
       ir::Builder b = ir::Builder::before(end);
       const Id pointer = b.emit(Op::OpAccessChain, type_of(module_, load.id(0)), path).id();
-      findings_.pointers.push_back(&module_.definition(pointer));
+      abandon_pointer_of(load);
       load.set_operand(0, pointer);
     }
     block.insert_before(&end, load);
   }
 
   void drop(Instruction& duplicate, const Instruction& leader) {
-    findings_.replacements.emplace(duplicate.result(), leader.result());
-    findings_.duplicates.push_back(&duplicate);
-    findings_.change = ir::Change::changed;
+    if (duplicate.is(Op::OpLoad)) {
+      abandon_pointer_of(duplicate);
+    }
+    module_.replace_all_uses(duplicate.result(), leader.result());
+    module_.remove(duplicate);
+    change_ = ir::Change::changed;
+  }
+
+  void abandon_pointer_of(const Instruction& load) {
+    abandoned_pointers_.insert(&module_.definition(load.id(0)));
   }
 
   ir::Module& module_;
-  const Places places_;
+  const Placement placement_;
   Addresses& addresses_;
-  Findings& findings_;
   std::map<Key, Instruction*> leaders_;  // The latest instruction that was kept, for each key.
   std::unordered_set<Id> uniform_values_;
+  std::unordered_set<Instruction*> abandoned_pointers_;
+  ir::Change change_ = ir::Change::unchanged;
 };
-
-void remove_unused(ir::Module& module, const std::vector<Instruction*>& pointers) {
-  std::vector<uint32_t> uses(module.header.id_bound);
-  const auto uses_of = [&](Id id) -> uint32_t& {
-    return uses[static_cast<size_t>(module.definition(id).result())];
-  };
-  for_each_instruction(module, [&](const Instruction& instruction) {
-    for (ir::Operand operand : instruction.operands) {
-      if (operand.is_id()) {
-        ++uses_of(operand.id());
-      }
-    }
-  });
-  for (Instruction* pointer : std::views::reverse(pointers)) {
-    if (uses_of(pointer->result()) == 0) {
-      --uses_of(pointer->id(0));
-      module.remove(*pointer);
-    }
-  }
-}
 
 }  // namespace
 
 ir::Change share_loads(ir::Module& module) {
   Addresses addresses(module);
-  Findings findings;
+  ir::Change change = ir::Change::unchanged;
   for (ir::Function& function : module.functions) {
-    Walk(function, addresses, findings).run();
+    change |= Walk(function, addresses).run();
   }
-  if (findings.change == ir::Change::changed) {
-    substitute(module, findings.replacements);
-    for (Instruction* duplicate : findings.duplicates) {
-      module.remove(*duplicate);
-    }
-    remove_unused(module, findings.pointers);
-  }
-  return findings.change;
+  return change;
 }
 
 }  // namespace downshift::passes::uniforms
