@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <array>
 
+#include "base/text.h"
 #include "passes/built_ins/family.h"
 #include "passes/checks/family.h"
 #include "passes/draw_parameters/family.h"
 #include "passes/enforce/enforce.h"
 #include "passes/family.h"
+#include "passes/hints/outgrown.h"
 #include "passes/int_to_float/family.h"
 #include "passes/ir/binary/binary.h"
 #include "passes/ir/binary/tools.h"
@@ -40,14 +42,34 @@ constexpr std::array families = {
     Family{subgroup::need, subgroup::run},
 };
 
+std::vector<uint32_t> write_shader(ir::Module& module) {
+  module.header.declare(spv::Capability::Shader);  // One that is now gone may have implied it.
+  return ir::write(module);
+}
+
+// With `validate`, the module is checked after each family, so that a fault names its passes.
+void run_family(const Family& family, Lowering& lowering) {
+  const size_t earlier_changes = lowering.changed_by.size();
+  family.run(lowering);
+  const auto passes = std::span(lowering.changed_by).subspan(earlier_changes);
+  if (!lowering.options.validate || passes.empty()) {
+    return;
+  }
+  if (const auto fault = ir::find_invalidity(write_shader(lowering.module))) {
+    throw ir::Error("the rewritten shader is invalid after " + base::join(passes, ", ") +
+                    ", which is a bug in Downshift: " + *fault);
+  }
+}
+
 Outcome run_families(ir::Module& module, const Options& options, const Stage* stage,
                      LayerNeeds needs) {
   Lowering lowering{module, options, stage,
                     resize::real_subgroup_sizes(module.header, options, stage)};
   lowering.needs = std::move(needs);
+  const hints::ExpansionHints hints(module);
   for (const Family& family : families) {
     if (family.need(module.header, options) != Need::nothing) {
-      family.run(lowering);
+      run_family(family, lowering);
     }
   }
   Accepted accepted{std::move(lowering.needs), std::move(lowering.notes),
@@ -57,13 +79,8 @@ Outcome run_families(ir::Module& module, const Options& options, const Stage* st
   }
   accepted.needs.takes_specialization = ir::has_specialization(module);
   accepted.needs.memory = lowering.memory.blocks();
-
-  module.header.declare(spv::Capability::Shader);  // One that is now gone may have implied it.
-  Lowered lowered{std::move(accepted), ir::write(module), std::move(lowering.changed_by)};
-  if (const auto fault = options.validate ? ir::find_invalidity(lowered.words) : std::nullopt) {
-    return Failure{"the rewritten shader is invalid, which is a bug in Downshift: " + *fault};
-  }
-  return lowered;
+  hints.drop_outgrown();
+  return Lowered{std::move(accepted), write_shader(module), std::move(lowering.changed_by)};
 }
 
 Outcome lower_for(std::span<const uint32_t> words, const Options& options, const Stage* stage) {
@@ -101,7 +118,7 @@ Outcome lower_for(std::span<const uint32_t> words, const Options& options, const
     return NeedsStage{};
   } catch (const enforce::Violation& violation) {
     return Failure{violation.what()};
-  } catch (const ir::LimitError& error) {
+  } catch (const ir::Unsupported& error) {
     return Failure{error.what()};
   } catch (const ir::Error& error) {
     return Failure{std::string(context) + error.what()};

@@ -11,10 +11,16 @@ class Error : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// A module is too large in some way, though it may be valid. `excess` is a clause that says how.
-class LimitError : public Error {
+// A module cannot be read or rewritten, though it may well be valid.
+class Unsupported : public Error {
  public:
-  explicit LimitError(const std::string& excess) : Error("too large to rewrite: " + excess) {}
+  using Error::Error;
+};
+
+// It is too large in some way. `excess` is a clause that says how.
+class LimitError : public Unsupported {
+ public:
+  explicit LimitError(const std::string& excess) : Unsupported("too large to rewrite: " + excess) {}
 };
 
 }  // namespace downshift::ir

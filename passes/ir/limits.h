@@ -16,6 +16,9 @@ inline constexpr uint32_t max_id_bound = 0x3FFFFF;
 // pass may recurse over any of them.
 inline constexpr uint32_t max_nesting = 1023;
 
+// Long vectors may have any length, and passes take them apart.
+inline constexpr uint32_t max_vector_components = 1024;
+
 // All that reading and rewriting a module may create, including what is removed again.
 constexpr size_t max_words_made_from(size_t input_words) {
   constexpr size_t mebiwords = size_t{1} << 20;

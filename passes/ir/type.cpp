@@ -68,8 +68,13 @@ uint32_t Type::components() const {
     return 1;
   }
   const uint32_t count = definition_->literal(1);
-  if (count < 2 || count > most_components || element().is_vector()) {
-    throw_expected("a vector of 2 to 16 scalars");
+  if (element().is_vector()) {
+    throw_expected("a vector of scalars");
+  }
+  if (count < 2 || count > most_components) {
+    throw Unsupported("it uses a vector of " + std::to_string(count) +
+                      " components (SPV_EXT_long_vector) in code that has to be rewritten, which "
+                      "is possible only for 2 to 16; use an array there");
   }
   return count;
 }

@@ -18,7 +18,19 @@ bool is_id(spv_operand_type_t type) {
          type == SPV_OPERAND_TYPE_SCOPE_ID || type == SPV_OPERAND_TYPE_MEMORY_SEMANTICS_ID;
 }
 
-// Files each parsed instruction in its section, function and block.
+// The parser's error does not tell a damaged module from one that is newer than its grammar.
+void refuse_unknown_capabilities(const Header& header) {
+  for (const spv::Capability capability : header.capabilities) {
+    if (std::string_view(spv::CapabilityToString(capability)) == "Unknown") {
+      throw Unsupported("it declares capability " +
+                        std::to_string(static_cast<uint32_t>(capability)) +
+                        ", which this build does not know. If the module is valid, build "
+                        "Downshift against newer SPIRV-Headers and SPIRV-Tools");
+    }
+  }
+}
+
+// Sorts each parsed instruction into its section, function and block.
 class Reader {
  public:
   explicit Reader(Module& module) : module_(module), input_bound_(module.header.id_bound) {}
@@ -31,12 +43,16 @@ class Reader {
       std::rethrow_exception(failure_);
     }
     if (result != SPV_SUCCESS) {
+      refuse_unknown_capabilities(module_.header);
       throw Error(diagnostic.message());
     }
     if (function_) {
       throw Error("it ends inside function " + to_string(function_->id()));
     }
     module_.trailer = pending_;
+    for (const Instruction* use : group_uses_) {
+      spread_group(*use);
+    }
   }
 
  private:
@@ -133,7 +149,7 @@ class Reader {
         break;
       case Op::OpGroupDecorate:
       case Op::OpGroupMemberDecorate:
-        spread_group(instruction);
+        group_uses_.push_back(&instruction);
         break;
       case Op::OpFunction:
         start_function(instruction);
@@ -163,7 +179,8 @@ class Reader {
     }
   }
 
-  // Passes then need to know only one way to decorate.
+  // Passes then need to know only one way to decorate. It comes last, to skip what is there
+  // already.
   void spread_group(const Instruction& instruction) {
     const Decorations group(module_, instruction.id(0));
     const bool to_members = instruction.is(Op::OpGroupMemberDecorate);
@@ -193,8 +210,8 @@ class Reader {
     block_ = &module_.add_block(*function_, nullptr, label);
   }
 
-  // Between blocks these say nothing, but spirv-opt leaves them there.
-  bool tells_only_a_place(const Instruction& instruction) const {
+  // Between blocks it has no meaning, but spirv-opt leaves it there.
+  bool is_only_debug_info(const Instruction& instruction) const {
     return instruction.is(Op::OpLine, Op::OpNoLine) || is_debug_info(module_, instruction);
   }
 
@@ -208,7 +225,7 @@ class Reader {
       function_ = nullptr;
     } else if (function_->blocks.empty() && !instruction.is(Op::OpFunction)) {
       function_->head.push_back(instruction);
-    } else if (!tells_only_a_place(instruction)) {
+    } else if (!is_only_debug_info(instruction)) {
       throw Error(to_string(instruction) + " is out of place in function " +
                   to_string(function_->id()));
     }
@@ -221,6 +238,7 @@ class Reader {
   Function* function_ = nullptr;
   Block* block_ = nullptr;
   List<Instruction> pending_;  // Since the end of the last function.
+  std::vector<const Instruction*> group_uses_;
   std::exception_ptr failure_;
 };
 

@@ -1,6 +1,7 @@
 #include "passes/ir/binary/structure.h"
 
 #include "passes/ir/error.h"
+#include "passes/ir/grammar.h"
 #include "passes/ir/limits.h"
 
 namespace downshift::ir {
@@ -8,14 +9,12 @@ namespace {
 
 using spv::Op;
 
-constexpr uint32_t longest_vector = 1024;
-
 bool is_type(const Instruction& instruction) {
   return instruction.result() != Id::none && instruction.type == Id::none &&
          !instruction.is(Op::OpLabel, Op::OpString, Op::OpExtInstImport);
 }
 
-bool is_debug_note(const Instruction& instruction) {
+bool is_debug_instruction(const Instruction& instruction) {
   return instruction.is(Op::OpLine, Op::OpNoLine, Op::OpExtInst, Op::OpExtInstWithForwardRefsKHR);
 }
 
@@ -23,7 +22,7 @@ bool is_debug_note(const Instruction& instruction) {
 bool belongs_among_globals(const Instruction& instruction) {
   const std::string_view name = spv::OpToString(instruction.opcode);
   return name.starts_with("OpConstant") || name.starts_with("OpType") ||
-         name.starts_with("OpSpecConstant") || is_debug_note(instruction) ||
+         name.starts_with("OpSpecConstant") || is_debug_instruction(instruction) ||
          instruction.is(Op::OpVariable, Op::OpUntypedVariableKHR, Op::OpUndef);
 }
 
@@ -39,6 +38,15 @@ void require(bool condition, const Instruction& instruction, const char* fault) 
   if (!condition) {
     throw Error(to_string(instruction) + " " + fault);
   }
+}
+
+// Extensions add sections to a module, such as graphs, of which the IR has no model.
+void require_outside_functions(bool is_known_there, const Instruction& instruction) {
+  if (!is_known_there && !is_core(instruction.opcode)) {
+    throw Unsupported(std::string("a module with ") + spv::OpToString(instruction.opcode) +
+                      " outside its functions cannot be rewritten; name it in `skip_shaders`");
+  }
+  require(is_known_there, instruction, "is outside any function");
 }
 
 uint32_t within_limit(uint32_t depth, const char* what) {
@@ -66,7 +74,7 @@ class Checker {
       check_function(function);
     }
     for (const Instruction& instruction : module_.trailer) {
-      require(is_debug_note(instruction), instruction, "is outside any function");
+      require_outside_functions(is_debug_instruction(instruction), instruction);
     }
     for (const EntryPoint& entry_point : module_.entry_points) {
       check_entry_point(entry_point);
@@ -94,7 +102,7 @@ class Checker {
   }
 
   void check_global(const Instruction& global) {
-    require(belongs_among_globals(global), global, "is outside any function");
+    require_outside_functions(belongs_among_globals(global), global);
     check_result_type(global);
     if (global.is(Op::OpTypeForwardPointer)) {
       check_forward_pointer(global);
@@ -106,14 +114,17 @@ class Checker {
         continue;
       }
       module_.definition(operand.id());
-      if (!is_debug_note(global)) {
+      if (!is_debug_instruction(global)) {
         require(site(operand.id()).scope == global_scope, global, "uses an id that comes later");
         depth = std::max(depth, site(operand.id()).depth + 1);
       }
     }
     if (global.is(Op::OpTypeVector, Op::OpTypeMatrix)) {
-      require(global.literal(1) >= 2 && global.literal(1) <= longest_vector, global,
-              "has an impossible number of components");
+      require(global.literal(1) != 0, global, "has no components");
+      if (global.literal(1) > max_vector_components) {
+        throw LimitError("a vector has more than " + std::to_string(max_vector_components) +
+                         " components");
+      }
     } else if (global.is(Op::OpTypeInt)) {
       require(global.literal(1) <= 1, global, "is neither signed nor unsigned");
     }
@@ -134,11 +145,13 @@ class Checker {
   void check_function(const Function& function) {
     size_t parameters = 0;
     for (const Instruction& instruction : function.head) {
-      require(is_debug_note(instruction) || instruction.is(Op::OpFunction, Op::OpFunctionParameter),
+      require(is_debug_instruction(instruction) ||
+                  instruction.is(Op::OpFunction, Op::OpFunctionParameter),
               instruction, "is outside any block");
       check_result_type(instruction);
       parameters += instruction.is(Op::OpFunctionParameter) ? 1U : 0U;
-      site(instruction.result()).scope = is_debug_note(instruction) ? global_scope : function.id();
+      site(instruction.result()).scope =
+          is_debug_instruction(instruction) ? global_scope : function.id();
     }
     require(parameter_count(function.declaration()) == parameters, function.declaration(),
             "does not have the parameters of its type");
