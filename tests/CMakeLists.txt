@@ -44,6 +44,10 @@ function(downshift_add_test name)
                      $<$<STREQUAL:${driver},lavapipe16>:--gtest_filter=-*Drawing*>
              COMMAND_EXPAND_LISTS)
   endforeach()
+  # A test that passes on both a weak and a capable driver assumes neither.
+  if(swiftshader IN_LIST arg_DRIVERS AND lavapipe8 IN_LIST arg_DRIVERS)
+    add_test(NAME ${name}.system COMMAND ${program} --driver=system CONFIGURATIONS system)
+  endif()
 endfunction()
 
 function(downshift_add_subfolders)

@@ -1,6 +1,7 @@
 # The tests run the targets on a few seeded inputs. `./dev fuzz` puts libFuzzer behind them.
-add_library(downshift_fuzz_targets STATIC mutate.cpp targets.cpp ../support/files.cpp)
-target_link_libraries(downshift_fuzz_targets PUBLIC downshift_rewriter)
+add_library(downshift_fuzz_targets STATIC mutate.cpp targets.cpp ../support/files.cpp
+                                          ../support/offline.cpp)
+target_link_libraries(downshift_fuzz_targets PUBLIC downshift_plan)
 target_precompile_headers(downshift_fuzz_targets REUSE_FROM downshift_plan)
 
 # Each shader is a seed twice: with variables and calls, and optimized to phis.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <type_traits>
 
 #include "tests/fuzz/mutate.h"
 #include "tests/fuzz/targets.h"
@@ -23,8 +24,9 @@ int LLVMFuzzerTestOneInput(const char* data, size_t size) {
 
 size_t LLVMFuzzerCustomMutator(char* data, size_t size, size_t max_size, unsigned seed) {
   downshift::test::Random random(seed);
-  const auto target = fuzz::DOWNSHIFT_FUZZ_TARGET;
-  if (target != fuzz::try_module || random.one_in(20)) {
+  constexpr bool takes_modules =
+      std::is_same_v<decltype(fuzz::DOWNSHIFT_FUZZ_TARGET), decltype(fuzz::try_module)>;
+  if (!takes_modules || random.one_in(20)) {
     return LLVMFuzzerMutate(data, size, max_size);
   }
   std::vector<uint32_t> words = fuzz::words_in({data, size});

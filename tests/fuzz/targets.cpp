@@ -6,9 +6,9 @@
 #include "plan/plan.h"
 #include "plan/profile/presets.h"
 #include "plan/settings/sources.h"
-#include "rewriter/shader_summary.h"
 #include "tests/fuzz/mutate.h"
 #include "tests/support/files.h"
+#include "tests/support/offline.h"
 
 namespace downshift::test::fuzz {
 namespace {
@@ -83,32 +83,28 @@ const Variant& variant_for(uint32_t generator) {
       ->second;
 }
 
-passes::Outcome lower_as_the_layer_does(std::span<const uint32_t> words, const Variant& variant) {
-  passes::Outcome outcome = passes::lower(words, variant.options);
-  const auto entry_points = rewriter::summarize(words).entry_points;
-  if (!std::holds_alternative<passes::NeedsStage>(outcome) || entry_points.empty()) {
-    return outcome;
-  }
-  passes::Stage stage = variant.stage;
-  stage.model = entry_points.front().model;
-  stage.entry_point = entry_points.front().name;
-  return passes::lower(words, variant.options, stage);
-}
-
 }  // namespace
 
-void try_module(std::string_view bytes) {
+Verdict try_module(std::string_view bytes) {
   const std::vector<uint32_t> words = words_in(bytes);
   const Variant& variant = variant_for(words.size() > generator_word ? words[generator_word] : 0);
-  const passes::Outcome outcome = lower_as_the_layer_does(words, variant);
-  const auto* lowered = std::get_if<passes::Lowered>(&outcome);
-  if (lowered == nullptr || ir::find_invalidity(words)) {
-    return;
+  Verdict verdict = Verdict::unchanged;
+  for (const passes::Outcome& outcome : lower_all_stages(words, variant.options, variant.stage)) {
+    const auto* lowered = std::get_if<passes::Lowered>(&outcome);
+    if (lowered == nullptr) {
+      verdict = passes::accepted_in(outcome) != nullptr ? verdict : Verdict::refused;
+      continue;
+    }
+    verdict = Verdict::lowered;
+    if (ir::find_invalidity(words)) {
+      continue;
+    }
+    if (const auto fault = ir::find_invalidity(lowered->words)) {
+      throw std::runtime_error("a valid module became invalid: " + *fault + "\nafter " +
+                               base::join(lowered->passes, ", ") + "\nwith " + variant.description);
+    }
   }
-  if (const auto fault = ir::find_invalidity(lowered->words)) {
-    throw std::runtime_error("a valid module became invalid: " + *fault + "\nafter " +
-                             base::join(lowered->passes, ", ") + "\nwith " + variant.description);
-  }
+  return verdict;
 }
 
 void try_settings(std::string_view bytes) try {

@@ -5,9 +5,13 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <map>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <vector>
+
+#include "samples/runtime/instance.h"
 
 namespace downshift::test {
 namespace {
@@ -21,7 +25,13 @@ constexpr auto drivers = std::to_array<Driver>({
     {"lavapipe16", DriverFamily::lavapipe, 16},
 });
 
-const Driver* selected_driver = nullptr;
+std::optional<Driver> selected_driver;
+
+// How the user's loader finds and configures drivers, as it was before the isolation.
+std::map<std::string, std::optional<std::string>> users_driver_variables = {
+    {"VK_DRIVER_FILES", {}}, {"VK_ICD_FILENAMES", {}}, {"VK_ADD_DRIVER_FILES", {}},
+    {"XDG_CONFIG_DIRS", {}}, {"XDG_DATA_DIRS", {}},    {"LP_NATIVE_VECTOR_WIDTH", {}},
+};
 
 void set_variable(const char* name, const std::string& value) {
   setenv(name, value.c_str(), 1);
@@ -40,9 +50,34 @@ void unset_vulkan_variables() {
   }
 }
 
+Driver select_system_driver() {
+  for (const auto& [name, value] : users_driver_variables) {
+    value ? setenv(name.c_str(), value->c_str(), 1) : unsetenv(name.c_str());
+  }
+  VkPhysicalDeviceDriverProperties driver{.sType =
+                                              VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES};
+  VkPhysicalDeviceSubgroupProperties subgroup{
+      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES, .pNext = &driver};
+  VkPhysicalDeviceProperties2 properties{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
+                                         .pNext = &subgroup};
+  vkGetPhysicalDeviceProperties2(runtime::Instance().first_physical_device(), &properties);
+  DriverFamily family = DriverFamily::other;
+  if (driver.driverID == VK_DRIVER_ID_GOOGLE_SWIFTSHADER) {
+    family = DriverFamily::swiftshader;
+  } else if (driver.driverID == VK_DRIVER_ID_MESA_LLVMPIPE) {
+    family = DriverFamily::lavapipe;
+  }
+  return {"system", family, subgroup.subgroupSize};
+}
+
 }  // namespace
 
 IsolatedEnvironment::IsolatedEnvironment() {
+  for (auto& [name, value] : users_driver_variables) {
+    if (const char* users = std::getenv(name.c_str())) {
+      value = users;
+    }
+  }
   unset_vulkan_variables();
   for (const char* name : {"XDG_CACHE_HOME", "XDG_CONFIG_DIRS", "XDG_CONFIG_HOME", "XDG_DATA_DIRS",
                            "XDG_DATA_HOME", "XDG_RUNTIME_DIR"}) {
@@ -60,12 +95,16 @@ IsolatedEnvironment::IsolatedEnvironment() {
 }
 
 void select_driver(std::string_view name) {
+  require_installed(DOWNSHIFT_VALIDATION_LAYER_DIR, "DOWNSHIFT_VALIDATION_LAYER_DIR");
+  if (name == "system") {
+    selected_driver = select_system_driver();
+    return;
+  }
   const auto* driver = std::ranges::find(drivers, name, &Driver::name);
   if (driver == drivers.end()) {
     throw std::runtime_error("no driver is called '" + std::string(name) +
-                             "': choose swiftshader, lavapipe4, lavapipe8 or lavapipe16");
+                             "': choose swiftshader, lavapipe4, lavapipe8, lavapipe16 or system");
   }
-  require_installed(DOWNSHIFT_VALIDATION_LAYER_DIR, "DOWNSHIFT_VALIDATION_LAYER_DIR");
   if (driver->family == DriverFamily::swiftshader) {
     set_variable("VK_DRIVER_FILES",
                  require_installed(DOWNSHIFT_SWIFTSHADER_ICD, "DOWNSHIFT_SWIFTSHADER_ICD"));
@@ -74,11 +113,11 @@ void select_driver(std::string_view name) {
                  require_installed(DOWNSHIFT_LAVAPIPE_ICD, "DOWNSHIFT_LAVAPIPE_ICD"));
     set_variable("LP_NATIVE_VECTOR_WIDTH", std::to_string(32 * driver->lanes));
   }
-  selected_driver = driver;
+  selected_driver = *driver;
 }
 
 const Driver& current_driver() {
-  if (selected_driver == nullptr) {
+  if (!selected_driver) {
     throw std::runtime_error("this test needs a driver: pass one, as in --driver=swiftshader");
   }
   return *selected_driver;

@@ -12,7 +12,9 @@ namespace downshift::test {
 inline constexpr const char* downshift_layer = "VK_LAYER_DOWNSHIFT_lowering";
 inline constexpr const char* validation_layer = "VK_LAYER_KHRONOS_validation";
 
-enum class DriverFamily { swiftshader, lavapipe };
+// For stepping around a driver's own faults, and for sharing out work among the CPU drivers. What a
+// driver can do is in driver_abilities().
+enum class DriverFamily { swiftshader, lavapipe, other };
 
 struct Driver {
   std::string_view name;
@@ -32,7 +34,8 @@ class IsolatedEnvironment {
 };
 
 // Makes `name` the only driver that new instances see. Lavapipe reads its width once in a process.
-// Throws, saying how to get the driver, if the build did not find it.
+// Throws, saying how to get the driver, if the build did not find it. "system" is the first device
+// that the loader finds with the user's own variables.
 void select_driver(std::string_view name);
 const Driver& current_driver();
 

@@ -1,9 +1,12 @@
 #include "tests/support/features.h"
 
 #include <algorithm>
+#include <map>
 #include <spirv/unified1/spirv.hpp11>
 #include <string_view>
 #include <vector>
+
+#include "tests/support/environment.h"
 
 namespace downshift::test {
 namespace {
@@ -138,9 +141,15 @@ FeatureSet features_of(const runtime::Abilities& abilities) {
   return features;
 }
 
+const runtime::Abilities& driver_abilities() {
+  static std::map<std::string_view, runtime::Abilities> by_driver;
+  const std::string_view name = current_driver().name;
+  return by_driver.contains(name) ? by_driver.at(name)
+                                  : by_driver.try_emplace(name, runtime::Instance()).first->second;
+}
+
 FeatureSet driver_features() {
-  static const FeatureSet features = features_of(runtime::Abilities(runtime::Instance()));
-  return features;
+  return features_of(driver_abilities());
 }
 
 FeatureSet features_used_by(std::span<const uint32_t> module) {

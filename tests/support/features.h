@@ -19,6 +19,7 @@ inline constexpr FeatureSet type_features = {Feature::int8,     Feature::int16, 
 FeatureSet features_of(const runtime::Abilities& abilities);
 
 // What the current driver has without the layer.
+const runtime::Abilities& driver_abilities();
 FeatureSet driver_features();
 
 // What a driver must have to run a module, going by its capabilities, extensions and instructions.

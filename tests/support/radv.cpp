@@ -12,16 +12,6 @@ namespace {
 using runtime::check;
 using runtime::count_of;
 
-runtime::Instance open_radv(std::vector<runtime::Layer> layers) {
-  // The loader reads its variable as it makes an instance. IsolatedEnvironment has set it.
-  const std::string selected = std::getenv("VK_DRIVER_FILES");
-  setenv("VK_DRIVER_FILES", require_installed(DOWNSHIFT_RADV_ICD, "DOWNSHIFT_RADV_ICD").c_str(), 1);
-  setenv("RADV_FORCE_FAMILY", "navi21", 1);
-  runtime::Instance instance({.api_version = VK_API_VERSION_1_3, .layers = std::move(layers)});
-  setenv("VK_DRIVER_FILES", selected.c_str(), 1);
-  return instance;
-}
-
 Statistics statistics_of(VkDevice device, VkPipeline pipeline) {
   const auto get_properties = reinterpret_cast<PFN_vkGetPipelineExecutablePropertiesKHR>(
       vkGetDeviceProcAddr(device, "vkGetPipelineExecutablePropertiesKHR"));
@@ -57,6 +47,16 @@ Statistics statistics_of(VkDevice device, VkPipeline pipeline) {
 }
 
 }  // namespace
+
+runtime::Instance open_radv(std::vector<runtime::Layer> layers) {
+  // The loader reads its variable as it makes an instance. IsolatedEnvironment has set it.
+  const std::string selected = std::getenv("VK_DRIVER_FILES");
+  setenv("VK_DRIVER_FILES", require_installed(DOWNSHIFT_RADV_ICD, "DOWNSHIFT_RADV_ICD").c_str(), 1);
+  setenv("RADV_FORCE_FAMILY", "navi21", 1);
+  runtime::Instance instance({.api_version = VK_API_VERSION_1_3, .layers = std::move(layers)});
+  setenv("VK_DRIVER_FILES", selected.c_str(), 1);
+  return instance;
+}
 
 Radv::Radv() : instance_(open_radv({})), device_(instance_) {
   create_layout();

@@ -19,6 +19,8 @@ struct Statistics {
   uint64_t workgroup_memory_bytes = 0;
 };
 
+runtime::Instance open_radv(std::vector<runtime::Layer> layers);
+
 // Mesa's driver for AMD GPUs on its null device, a Navi 21, which compiles pipelines and runs
 // nothing. It has 64 lanes, or 32 for a shader that requires them. The driver that the test
 // selected stays selected.

@@ -7,6 +7,7 @@
 
 #include "passes/ir/binary/tools.h"
 #include "samples/runtime/graphics.h"
+#include "tests/support/features.h"
 #include "tests/support/gpu.h"
 #include "tests/support/text.h"
 
@@ -240,9 +241,8 @@ TEST_P(IdsWhileDrawing, AreRightInTaskAndMeshShaders) {
   check(*state.task);
 }
 
-// SwiftShader has no mesh shaders.
 INSTANTIATE_TEST_SUITE_P(, IdsWhileDrawing,
-                         testing::ValuesIn(current_driver().family == DriverFamily::lavapipe
+                         testing::ValuesIn(driver_abilities().mesh_shader.taskShader == VK_TRUE
                                                ? choices()
                                                : std::vector<Choice>()),
                          testing::PrintToStringParamName());

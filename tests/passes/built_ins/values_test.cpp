@@ -7,6 +7,7 @@
 #include "passes/ir/builder/invocation_ids.h"
 #include "passes/lower.h"
 #include "samples/runtime/graphics.h"
+#include "tests/support/features.h"
 #include "tests/support/gpu.h"
 #include "tests/support/text.h"
 
@@ -105,13 +106,13 @@ TEST_P(Derivatives, NeedOnlyTheQuadsFeatureOfTheApplication) {
   EXPECT_TRUE(gpu.rewrote(code));
 }
 
-// SwiftShader has no derivatives in compute shaders.
-INSTANTIATE_TEST_SUITE_P(, Derivatives,
-                         testing::ValuesIn(current_driver().family == DriverFamily::lavapipe
-                                               ? std::vector<OptInSet>{{OptIn::quad_local_ids},
-                                                                       {OptIn::quad_local_ids,
-                                                                        OptIn::local_index_from_id}}
-                                               : std::vector<OptInSet>()));
+INSTANTIATE_TEST_SUITE_P(
+    , Derivatives,
+    testing::ValuesIn(driver_abilities().compute_derivatives.computeDerivativeGroupQuads == VK_TRUE
+                          ? std::vector<OptInSet>{{OptIn::quad_local_ids},
+                                                  {OptIn::quad_local_ids,
+                                                   OptIn::local_index_from_id}}
+                          : std::vector<OptInSet>()));
 GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(Derivatives);
 
 TEST(QuadIds, SayWhyTheyLeaveAShaderAlone) {

@@ -49,7 +49,7 @@ TEST(Conversions, RoundOnceInEveryMix) {
   const FeatureSet integers = {Feature::int8, Feature::int16, Feature::int64};
   const FeatureSet floats = {Feature::float16, Feature::float64};
   check_conversions(integers | floats);
-  if (current_driver().family == DriverFamily::lavapipe) {  // SwiftShader has nothing to mix.
+  if (driver_features().contains_all(type_features)) {  // Otherwise there is nothing to mix.
     check_conversions({Feature::float16});
     check_conversions({Feature::float64});
     check_conversions(integers);

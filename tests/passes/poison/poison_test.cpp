@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "samples/runtime/graphics.h"
+#include "tests/support/features.h"
 #include "tests/support/gpu.h"
 #include "tests/support/subgroup_glsl.h"
 
@@ -222,10 +223,11 @@ TEST(PoisonedMemory, SparesWhatIsInitialized) {
 
 TEST(PoisonedMemory, IncludesBlocksOfTypesThatAreOnlyStored) {
   const Gpu gpu(poisoned());
-  // Only a driver can offer blocks, and SwiftShader does not.
-  ASSERT_EQ(gpu.presented().explicit_layout.workgroupMemoryExplicitLayout16BitAccess,
-            current_driver().family == DriverFamily::lavapipe);
-  if (current_driver().family != DriverFamily::lavapipe) {
+  // Only a driver can offer blocks.
+  const VkBool32 has_blocks =
+      driver_abilities().explicit_layout.workgroupMemoryExplicitLayout16BitAccess;
+  ASSERT_EQ(gpu.presented().explicit_layout.workgroupMemoryExplicitLayout16BitAccess, has_blocks);
+  if (has_blocks == VK_FALSE) {
     return;
   }
   const Words code = kernel(R"(shared Block { uint16_t u[2]; f16vec2 f; int8_t i; };

@@ -29,7 +29,7 @@ Cases on_emulated_types(const Gpu& gpu, size_t one_in) {
 TEST(EmulatedTypes, WorkInTheDevicesOperations) {
   const Gpu gpu({.force_lower = type_features});
   ASSERT_TRUE(gpu.presented().features12.shaderSubgroupExtendedTypes);
-  const bool is_quick = current_driver().family == DriverFamily::swiftshader;
+  const bool is_quick = current_driver().family != DriverFamily::lavapipe;
   check_lowered_in_compute(gpu, on_emulated_types(gpu, is_quick ? 2 : 17));
 }
 

@@ -6,6 +6,7 @@
 #include "passes/lower.h"
 #include "tests/passes/subgroup/batch.h"
 #include "tests/support/assembly.h"
+#include "tests/support/features.h"
 
 namespace downshift::test {
 namespace {
@@ -87,7 +88,7 @@ std::vector<const char*> workgroup_memory_declarations() {
 #pragma use_vulkan_memory_model
 #extension GL_KHR_memory_scope_semantics : require
 shared uint kept[64];)"};
-  if (current_driver().family == DriverFamily::lavapipe) {
+  if (driver_abilities().explicit_layout.workgroupMemoryExplicitLayout == VK_TRUE) {
     // Blocks alias each other, so the emulation has to find room beyond this one.
     declarations.push_back(R"(
 #extension GL_EXT_shared_memory_block : require

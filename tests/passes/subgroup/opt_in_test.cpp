@@ -2,6 +2,7 @@
 
 #include "passes/ir/binary/tools.h"
 #include "tests/passes/subgroup/batch.h"
+#include "tests/support/features.h"
 
 namespace downshift::test {
 namespace {
@@ -49,7 +50,7 @@ std::vector<Rewrite> rewrites() {
       {all_equal_per_component, matching(move_cases(ballot_type, 1), "AllEqual"),
        "OpLoad %v4uint %x\n[^\n]*OpGroupNonUniformAllEqual"},
   };
-  if (current_driver().family == DriverFamily::lavapipe) {
+  if (driver_features().contains_all(type_features)) {
     const Cases wide =
         move_cases({Kind::floating, 64}, 2) + move_cases({Kind::signed_integer, 64, 2}, 2);
     all.push_back(

@@ -10,6 +10,7 @@
 #include "tests/passes/subgroup/batch.h"
 #include "tests/passes/subgroup/routes.h"
 #include "tests/support/effort.h"
+#include "tests/support/features.h"
 #include "tests/support/subgroup_glsl.h"
 #include "tests/support/text.h"
 
@@ -164,10 +165,10 @@ TEST_P(DrawingFragments, MatchTheModelWithoutHelperLanes) {
 INSTANTIATE_TEST_SUITE_P(, DrawingFragments, testing::ValuesIn(graphics_routes()),
                          testing::PrintToStringParamName());
 
-// Lavapipe has no subgroups in the vertex stage.
 std::vector<Route> vertex_routes() {
-  return current_driver().family == DriverFamily::swiftshader ? graphics_routes()
-                                                              : std::vector<Route>{};
+  return (driver_abilities().subgroup.supportedStages & VK_SHADER_STAGE_VERTEX_BIT) != 0
+             ? graphics_routes()
+             : std::vector<Route>{};
 }
 
 class DrawingVertices : public testing::TestWithParam<Route> {};

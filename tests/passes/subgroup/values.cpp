@@ -5,6 +5,7 @@
 #include <map>
 
 #include "tests/support/environment.h"
+#include "tests/support/features.h"
 #include "tests/support/text.h"
 
 namespace downshift::test {
@@ -149,7 +150,7 @@ Value Type::from_words(std::span<const uint32_t> words) const {
 std::vector<Type> operand_types() {
   std::vector<Type> types = {bool_type,       {signed_integer, 32},    uint_type,        float_type,
                              {boolean, 1, 2}, {signed_integer, 32, 3}, {floating, 32, 4}};
-  if (current_driver().family == DriverFamily::lavapipe) {
+  if (driver_features().contains_all(type_features)) {
     types.insert(types.end(), {{signed_integer, 8},
                                {unsigned_integer, 8},
                                {signed_integer, 16},

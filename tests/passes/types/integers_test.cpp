@@ -8,6 +8,7 @@
 #include "tests/passes/types/mixes.h"
 #include "tests/support/assembly.h"
 #include "tests/support/effort.h"
+#include "tests/support/features.h"
 #include "tests/support/random.h"
 #include "tests/support/text.h"
 
@@ -194,7 +195,7 @@ class Integers : public testing::TestWithParam<Mix> {
 TEST_P(Integers, ComputeWhatTheCpuDoes) {
   const Gpu gpu(GetParam().options());
   // Lavapipe takes seconds to compile what SwiftShader takes tenths for.
-  const bool does_vectors = current_driver().family == DriverFamily::swiftshader || effort() > 1;
+  const bool does_vectors = current_driver().family != DriverFamily::lavapipe || effort() > 1;
   for (const uint32_t width : emulated_widths()) {
     const bool is_signed = GetParam().forced == type_features;
     check(gpu, {width, is_signed, 1}, arithmetic_integer_cases(width));

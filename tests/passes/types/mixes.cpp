@@ -4,12 +4,13 @@
 #include <numeric>
 
 #include "passes/ir/binary/tools.h"
+#include "tests/support/features.h"
 
 namespace downshift::test {
 
 std::vector<Mix> mixes(const std::vector<FeatureSet>& alone) {
   std::vector<Mix> all = {{"all", type_features}};
-  if (current_driver().family == DriverFamily::lavapipe) {
+  if (driver_features().contains_all(type_features)) {
     for (const FeatureSet forced : alone) {
       std::string name = to_list(forced);
       std::ranges::replace(name, ',', '_');

@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "tests/passes/types/mixes.h"
+#include "tests/support/features.h"
 
 namespace downshift::test {
 namespace {
@@ -91,9 +92,9 @@ TEST_P(VariablePointers, LeadIntoEitherBuffer) {
   EXPECT_EQ(second.read(), (Words{6, 0x410031FF, 0x80706150}));
 }
 
-// SwiftShader has no variable pointers.
 std::vector<Mix> mixes_with_pointers() {
-  return current_driver().family == DriverFamily::lavapipe ? storage_mixes() : std::vector<Mix>();
+  return driver_abilities().features11.variablePointers == VK_TRUE ? storage_mixes()
+                                                                   : std::vector<Mix>();
 }
 
 INSTANTIATE_TEST_SUITE_P(, VariablePointers, testing::ValuesIn(mixes_with_pointers()),

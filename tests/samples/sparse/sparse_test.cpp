@@ -5,6 +5,7 @@
 #include "samples/sparse/check.h"
 #include "tests/programs/under_layer.h"
 #include "tests/support/effort.h"
+#include "tests/support/features.h"
 #include "tests/support/gpu.h"
 #include "tests/support/random.h"
 
@@ -181,7 +182,7 @@ TEST(Program, MultipliesFilesThroughTheLayer) {
   EXPECT_EQ(test::read_text(output),
             "%%MatrixMarket matrix array real general\n2 2\n9.5\n0\n33\n24\n");
 
-  if (test::current_driver().family == test::DriverFamily::swiftshader) {
+  if (!test::driver_features().contains(Feature::float64)) {
     const test::Finished alone = test::run_program(command);
     EXPECT_EQ(alone.status, 1);
     EXPECT_THAT(alone.err, AllOf(HasSubstr("the device lacks"), HasSubstr("Float64")));
