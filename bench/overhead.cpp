@@ -68,6 +68,21 @@ void added_to_instance_and_device(benchmark::State& state, const char* driver) {
                            .target = 1});
 }
 
+// Against the 10 ms that it may add. This preset is the largest.
+void added_by_a_whole_device(benchmark::State& state, const char* driver) {
+  test::select_driver(driver);
+  const auto start = [](const std::vector<runtime::Layer>& layers) {
+    return cpu_seconds_of([&] { const Application application(layers); });
+  };
+  const std::vector<runtime::Layer> imitating = {
+      {test::downshift_layer,
+       {{"profile", "nvidia-rtx-4070"}, {"imitate", "all"}, {"log_level", "error"}}}};
+  start(imitating);
+  compare_measured(state, {.baseline = [] { return 10e-3; },
+                           .subject = [&] { return start(imitating) - start({}); },
+                           .target = 1});
+}
+
 void added_by_loading_the_layer(benchmark::State& state) {
   const auto load = [](const char* library) {
     return cpu_seconds_of_program({"true"}, {{"LD_PRELOAD", library}});
@@ -142,6 +157,7 @@ BENCHMARK_CAPTURE(untouched_pipeline, swiftshader, "swiftshader");
 BENCHMARK_CAPTURE(untouched_pipeline, lavapipe, "lavapipe8");
 BENCHMARK_CAPTURE(added_to_instance_and_device, swiftshader, "swiftshader")->UseRealTime();
 BENCHMARK_CAPTURE(added_to_instance_and_device, lavapipe, "lavapipe8")->UseRealTime();
+BENCHMARK_CAPTURE(added_by_a_whole_device, lavapipe, "lavapipe8")->UseRealTime();
 BENCHMARK(added_by_loading_the_layer)->UseRealTime();
 BENCHMARK_CAPTURE(lower_against_spirv_opt, 1000_reductions, 1000)->UseRealTime();
 BENCHMARK_CAPTURE(lower_against_spirv_opt, 10000_reductions, 10000)->UseRealTime();

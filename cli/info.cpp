@@ -60,6 +60,7 @@ std::vector<rewriter::DeviceRecord> plan_all_devices(const plan::Settings& setti
       .features2 = vkGetPhysicalDeviceFeatures2,
       .properties = vkGetPhysicalDeviceProperties,
       .properties2 = vkGetPhysicalDeviceProperties2,
+      .format_properties = vkGetPhysicalDeviceFormatProperties,
   };
   std::vector<rewriter::DeviceRecord> plans;
   for (VkPhysicalDevice device : std::span(devices.data(), count)) {
@@ -97,6 +98,9 @@ void print(const rewriter::DeviceRecord& device) {
   for (const auto& [name, reason] : device.unmatched) {
     std::cout << "  Not matched: " << name << ": " << reason << '\n';
   }
+  if (!device.not_imitated.empty()) {
+    std::cout << "  Not imitated: " << base::join(device.not_imitated, "; ") << '\n';
+  }
 }
 
 enum class Format { text, json };
@@ -125,7 +129,7 @@ class InfoCommand final : public Subcommand {
   Syntax syntax() override {
     return {.options = {{"--json", "", "Print JSON", &wants_json_}},
             .settings = &settings_,
-            .examples = {"--profile android-2022"}};
+            .examples = {"--as android-2022"}};
   }
 
   ExitStatus execute() override {

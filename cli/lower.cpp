@@ -1,7 +1,10 @@
 // `downshift lower`: rewrites one file, without a driver.
 
 #include <array>
+#include <cerrno>
+#include <cstdio>
 #include <stdexcept>
+#include <system_error>
 
 #include "cli/subcommands.h"
 #include "passes/ir/error.h"
@@ -61,22 +64,30 @@ passes::Stage choose_stage(std::span<const uint32_t> words, const LowerRequest& 
   return matches.front();
 }
 
+// Renaming a file into place would replace the one that the stream was redirected to.
+void write_module(const std::string& path, std::span<const uint32_t> words) {
+  if (path != "-" && path != "/dev/stdout" && path != "/dev/fd/1" && path != "/proc/self/fd/1") {
+    base::write_file_atomically(path, std::as_bytes(words));
+  } else if (std::fwrite(words.data(), sizeof(uint32_t), words.size(), stdout) != words.size() ||
+             std::fflush(stdout) != 0) {
+    throw std::system_error(errno, std::generic_category(), "cannot write to the standard output");
+  }
+}
+
+void warn_of(std::span<const std::string> warnings, const rewriter::Log& log) {
+  for (const std::string& warning : warnings) {
+    log.write(plan::LogLevel::warning, warning);
+  }
+}
+
 plan::Plan plan_for(const LowerRequest& request, const plan::Settings& settings,
                     const rewriter::Log& log) {
-  const auto warn_about = [&](const plan::Profile& profile) {
-    for (const std::string& warning : profile.warnings) {
-      log.write(plan::LogLevel::warning, warning);
-    }
-  };
-  if (settings.loaded_profile) {
-    warn_about(*settings.loaded_profile);
-  }
   if (request.device.empty()) {
     return plan::make_plan(plan::complete_device(), settings);
   }
   const plan::Profile device =
       plan::load_profile(request.device, settings.loaded_profile ? "" : settings.profile_name);
-  warn_about(device);
+  warn_of(abridged_warnings(device), log);
   plan::Plan plan = plan::make_plan(plan::device_to_lower_for(device), settings);
   // No driver will be there to refuse what is neither native nor emulated.
   plan.lowering.enforced = plan.exempt_lowering.enforced = plan::all_rules_for(plan, settings);
@@ -86,8 +97,15 @@ plan::Plan plan_for(const LowerRequest& request, const plan::Settings& settings,
 void lower(const plan::Source& options, const LowerRequest& request) {
   // The environment and the settings file are left out, so that a build rule always gives the same.
   const plan::Source defaults = {.assignments = {{"validate", "true", "the default"}}};
-  const plan::Settings settings = plan::resolve(std::array{options, defaults}).settings;
+  plan::Resolved resolved = plan::resolve(std::array{options, defaults});
+  const plan::Settings& settings = resolved.settings;
+  if (!request.device.empty() && !settings.loaded_profile) {  // `profile_name` goes to --device.
+    std::erase_if(resolved.warnings, [](const std::string& warning) {
+      return warning.find("profile_name") != std::string::npos;
+    });
+  }
   const rewriter::Log log(settings);
+  warn_of(resolved.warnings, log);
   const rewriter::Workspace workspace(settings, log);
   const plan::Plan plan = plan_for(request, settings, log);
   workspace.report.add(rewriter::record_of(plan));
@@ -109,15 +127,15 @@ void lower(const plan::Source& options, const LowerRequest& request) {
     log.write(plan::LogLevel::warning,
               request.input + ": its specialization constants are now fixed at their defaults");
   }
-  base::write_file_atomically(request.output,
-                              std::as_bytes(std::span(lowered ? lowered->words : words)));
+  write_module(request.output, lowered ? lowered->words : words);
 }
 
 class LowerCommand final : public Subcommand {
  public:
   Syntax syntax() override {
     return {.options = {{"input", "FILE", "The module to read", &request_.input, true},
-                        {"-o,--output", "FILE", "The module to write", &request_.output, true},
+                        {"-o,--output", "FILE", "The module to write, or - for the standard output",
+                         &request_.output, true},
                         {"--device", "PRESET|FILE",
                          "The device to lower for. By default it has 32 lanes and every feature",
                          &request_.device},

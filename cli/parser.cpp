@@ -65,6 +65,7 @@ CLI::App& add_subcommand(CLI::App& app, const SubcommandRow& row, const Syntax& 
     for (const SettingOption& setting : setting_options()) {
       add_setting(command, setting, *syntax.settings);
     }
+    command.get_option("--as")->excludes("--profile", "--imitate");
   }
   if (syntax.program) {
     command.usage("downshift " + command.get_name() + " [OPTIONS] -- PROGRAM [ARGUMENT...]");

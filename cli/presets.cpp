@@ -7,6 +7,7 @@
 
 #include "cli/subcommands.h"
 #include "plan/profile/profile.h"
+#include "rewriter/log.h"
 
 namespace downshift::cli {
 namespace {
@@ -26,14 +27,37 @@ void list_presets() {
   }
 }
 
+void export_profile(const plan::Profile& profile) {
+  for (const auto* warnings : {&profile.warnings, &profile.warnings_on_the_rest}) {
+    for (const std::string& warning : *warnings) {
+      rewriter::Log({}).write(plan::LogLevel::warning, warning);
+    }
+  }
+  std::cout << to_json(profile);
+}
+
 class PresetsCommand final : public Subcommand {
  public:
-  Syntax syntax() override { return {}; }
+  Syntax syntax() override {
+    return {.options = {{"--export", "PRESET|FILE",
+                         "Print this device as one small Vulkan Profiles file", &source_},
+                        {"--profile-name", "NAME",
+                         "Which profile to take from a file that has several", &profile_name_}},
+            .examples = {"--export raspberry-pi-5"}};
+  }
 
   ExitStatus execute() override {
-    list_presets();
+    if (source_.empty()) {
+      list_presets();
+    } else {
+      export_profile(plan::load_profile(source_, profile_name_));
+    }
     return ExitStatus::success;
   }
+
+ private:
+  std::string source_;
+  std::string profile_name_;
 };
 
 }  // namespace

@@ -41,6 +41,12 @@ SettingOption option_for(const plan::SettingRow& row) {
 std::vector<SettingOption> setting_options() {
   std::vector<SettingOption> options;
   std::ranges::transform(plan::settings_table(), std::back_inserter(options), option_for);
+  options.push_back({"--as", "PRESET|FILE",
+                     "Be the whole of this device: --profile with --imitate all",
+                     [](plan::Source& source, const std::string& value) {
+                       source.assignments.push_back({"profile", value, "--as"});
+                       source.assignments.push_back({"imitate", "all", "--as"});
+                     }});
   return options;
 }
 

@@ -2,226 +2,263 @@
 
 #include <algorithm>
 
+#include "base/text.h"
 #include "passes/enforce/rules.h"
+#include "plan/device/fact_value.h"
 #include "plan/device/stages.h"
-#include "plan/profile/profile.h"
+#include "plan/legality.h"
 #include "plan/profile/shader_facts.h"
-#include "plan/profile/values.h"
+#include "plan/remedies.h"
 
 namespace downshift::plan {
 namespace {
 
-using passes::enforce::Lack;
-using passes::enforce::Rules;
-using passes::enforce::Usage;
-using spv::Capability;
+using passes::enforce::Demand;
+using passes::enforce::Depth;
+using passes::enforce::Objection;
 
-// A shader may do something if the device has any of the flags, or the extension.
-template <typename Subject>
-struct Grant {
-  Subject subject;
-  std::vector<Flag> flags;
-  std::string_view extension;
-};
+// Any one of these lets a shader have what it demands.
+using Grants = std::vector<Term>;
 
-// From "SPIR-V Environment" in the specification.
-std::vector<Grant<Capability>> capability_grants() {
-  using enum Capability;
-  return {
-      {GroupNonUniform, {subgroup_operations(VK_SUBGROUP_FEATURE_BASIC_BIT)}},
-      {GroupNonUniformVote, {subgroup_operations(VK_SUBGROUP_FEATURE_VOTE_BIT)}},
-      {GroupNonUniformBallot, {subgroup_operations(VK_SUBGROUP_FEATURE_BALLOT_BIT)}},
-      {GroupNonUniformArithmetic, {subgroup_operations(VK_SUBGROUP_FEATURE_ARITHMETIC_BIT)}},
-      {GroupNonUniformShuffle, {subgroup_operations(VK_SUBGROUP_FEATURE_SHUFFLE_BIT)}},
-      {GroupNonUniformShuffleRelative,
-       {subgroup_operations(VK_SUBGROUP_FEATURE_SHUFFLE_RELATIVE_BIT)}},
-      {GroupNonUniformClustered, {subgroup_operations(VK_SUBGROUP_FEATURE_CLUSTERED_BIT)}},
-      {GroupNonUniformQuad, {subgroup_operations(VK_SUBGROUP_FEATURE_QUAD_BIT)}},
-      {GroupNonUniformPartitionedNV, {subgroup_operations(VK_SUBGROUP_FEATURE_PARTITIONED_BIT_NV)}},
-      {GroupNonUniformRotateKHR, {DOWNSHIFT_FLAG(Vulkan14Features, shaderSubgroupRotate)}},
-      {QuadControlKHR, {DOWNSHIFT_FLAG(ShaderQuadControlFeaturesKHR, shaderQuadControl)}},
-      {SubgroupBallotKHR, {}, VK_EXT_SHADER_SUBGROUP_BALLOT_EXTENSION_NAME},
-      {SubgroupVoteKHR, {}, VK_EXT_SHADER_SUBGROUP_VOTE_EXTENSION_NAME},
-      {Int8, {DOWNSHIFT_FLAG(Vulkan12Features, shaderInt8)}},
-      {Int16,
-       {DOWNSHIFT_FLAG(Features2, features.shaderInt16)},
-       VK_AMD_GPU_SHADER_INT16_EXTENSION_NAME},
-      {Int64, {DOWNSHIFT_FLAG(Features2, features.shaderInt64)}},
-      {Float16,
-       {DOWNSHIFT_FLAG(Vulkan12Features, shaderFloat16)},
-       VK_AMD_GPU_SHADER_HALF_FLOAT_EXTENSION_NAME},
-      {Float64, {DOWNSHIFT_FLAG(Features2, features.shaderFloat64)}},
-      {Int64Atomics,
-       {DOWNSHIFT_FLAG(Vulkan12Features, shaderBufferInt64Atomics),
-        DOWNSHIFT_FLAG(Vulkan12Features, shaderSharedInt64Atomics),
-        DOWNSHIFT_FLAG(ShaderImageAtomicInt64FeaturesEXT, shaderImageInt64Atomics)}},
-      {Int64ImageEXT, {DOWNSHIFT_FLAG(ShaderImageAtomicInt64FeaturesEXT, shaderImageInt64Atomics)}},
-      {AtomicFloat16AddEXT,
-       {DOWNSHIFT_FLAG(ShaderAtomicFloat2FeaturesEXT, shaderBufferFloat16AtomicAdd),
-        DOWNSHIFT_FLAG(ShaderAtomicFloat2FeaturesEXT, shaderSharedFloat16AtomicAdd)}},
-      {AtomicFloat16MinMaxEXT,
-       {DOWNSHIFT_FLAG(ShaderAtomicFloat2FeaturesEXT, shaderBufferFloat16AtomicMinMax),
-        DOWNSHIFT_FLAG(ShaderAtomicFloat2FeaturesEXT, shaderSharedFloat16AtomicMinMax)}},
-      {AtomicFloat64AddEXT,
-       {DOWNSHIFT_FLAG(ShaderAtomicFloatFeaturesEXT, shaderBufferFloat64AtomicAdd),
-        DOWNSHIFT_FLAG(ShaderAtomicFloatFeaturesEXT, shaderSharedFloat64AtomicAdd)}},
-      {AtomicFloat64MinMaxEXT,
-       {DOWNSHIFT_FLAG(ShaderAtomicFloat2FeaturesEXT, shaderBufferFloat64AtomicMinMax),
-        DOWNSHIFT_FLAG(ShaderAtomicFloat2FeaturesEXT, shaderSharedFloat64AtomicMinMax)}},
-      {StorageBuffer8BitAccess, {DOWNSHIFT_FLAG(Vulkan12Features, storageBuffer8BitAccess)}},
-      {UniformAndStorageBuffer8BitAccess,
-       {DOWNSHIFT_FLAG(Vulkan12Features, uniformAndStorageBuffer8BitAccess)}},
-      {StoragePushConstant8, {DOWNSHIFT_FLAG(Vulkan12Features, storagePushConstant8)}},
-      {StorageBuffer16BitAccess, {DOWNSHIFT_FLAG(Vulkan11Features, storageBuffer16BitAccess)}},
-      {UniformAndStorageBuffer16BitAccess,
-       {DOWNSHIFT_FLAG(Vulkan11Features, uniformAndStorageBuffer16BitAccess)}},
-      {StoragePushConstant16, {DOWNSHIFT_FLAG(Vulkan11Features, storagePushConstant16)}},
-      {StorageInputOutput16, {DOWNSHIFT_FLAG(Vulkan11Features, storageInputOutput16)}},
-      {WorkgroupMemoryExplicitLayout8BitAccessKHR,
-       {DOWNSHIFT_FLAG(WorkgroupMemoryExplicitLayoutFeaturesKHR,
-                       workgroupMemoryExplicitLayout8BitAccess)}},
-      {WorkgroupMemoryExplicitLayout16BitAccessKHR,
-       {DOWNSHIFT_FLAG(WorkgroupMemoryExplicitLayoutFeaturesKHR,
-                       workgroupMemoryExplicitLayout16BitAccess)}},
-      {CooperativeMatrixKHR, {DOWNSHIFT_FLAG(CooperativeMatrixFeaturesKHR, cooperativeMatrix)}},
-      {ComputeDerivativeGroupQuadsKHR, {{facts::quad_derivatives}}},
-      {ComputeDerivativeGroupLinearKHR, {{facts::linear_derivatives}}},
-      {UntypedPointersKHR,
-       {DOWNSHIFT_FLAG(ShaderUntypedPointersFeaturesKHR, shaderUntypedPointers)}},
-      {BFloat16TypeKHR, {}, VK_KHR_SHADER_BFLOAT16_EXTENSION_NAME},
-      {Float8EXT, {}, VK_EXT_SHADER_FLOAT8_EXTENSION_NAME},
-      {DrawParameters,
-       {DOWNSHIFT_FLAG(Vulkan11Features, shaderDrawParameters)},
-       VK_KHR_SHADER_DRAW_PARAMETERS_EXTENSION_NAME},
-  };
+Term term_for(const Fact& fact) {
+  return {Term::Kind::flag, static_cast<uint16_t>(fact.id()), VK_TRUE};
 }
 
-std::vector<Grant<Usage>> usage_grants() {
-  return {
-      {Usage::extended_types, {{facts::subgroup_extended_types}}},
-      {Usage::dynamic_broadcast, {{facts::dynamic_broadcast}}},
-      {Usage::clustered_rotate, {DOWNSHIFT_FLAG(Vulkan14Features, shaderSubgroupRotateClustered)}},
-      {Usage::quads_in_any_stage,
-       {DOWNSHIFT_FLAG(Vulkan11Properties, subgroupQuadOperationsInAllStages)}},
-  };
+// In the registry's tables for SPIR-V, each clause has one term. A feature is the best to name.
+Grants grants_in(const Condition& condition) {
+  Grants grants;
+  for (const Clause& clause : condition.clauses()) {
+    grants.insert(grants.end(), clause.terms().begin(), clause.terms().end());
+  }
+  const auto feature = std::ranges::find(grants, Term::Kind::flag, &Term::kind);
+  std::rotate(grants.begin(), feature, grants.end());
+  return grants;
 }
 
-enum class Scope { what_is_hidden, everything };
+Grants grants_for_spirv(uint64_t version) {
+  const auto vulkan = [](uint32_t needed) { return Term{Term::Kind::version, 0, needed}; };
+  switch (version >> 8 & 0xFF) {
+    case 0:
+      return {vulkan(VK_API_VERSION_1_0)};
+    case 4:
+      return {vulkan(VK_API_VERSION_1_2),
+              {Term::Kind::extension, *index_of_extension(VK_KHR_SPIRV_1_4_EXTENSION_NAME)}};
+    case 5:
+      return {vulkan(VK_API_VERSION_1_2)};
+    case 6:
+      return {vulkan(VK_API_VERSION_1_3)};
+    default:
+      return {vulkan(VK_API_VERSION_1_1)};
+  }
+}
 
-class RuleMaker {
+// The device is judged by its own version. What the instance's kept from the probe is taken on
+// trust.
+DeviceDescription as_shaders_find_it(DeviceDescription device) {
+  if (device.api_version() < device.get(facts::api_version)) {
+    for (const Fact& fact : all_facts()) {
+      if (is_ability(fact) && device.is_beyond_instance(fact)) {
+        device.raise({fact});
+      }
+    }
+    device.set_api_version(device.get(facts::api_version));
+  }
+  return device;
+}
+
+// A limit of three axes is shown whole, as "256x256x64".
+std::string describe_limit(const DeviceDescription& device, const Fact& limit, uint64_t value) {
+  const std::string_view name = name_of(limit);
+  if (!name.ends_with(']')) {
+    return describe_value(limit, value);
+  }
+  std::vector<std::string> axes;
+  for (const char* axis : {"0]", "1]", "2]"}) {
+    const Fact sibling = fact_named(std::string(name.substr(0, name.size() - 2)) + axis);
+    axes.push_back(std::to_string(device.value(sibling)));
+  }
+  return base::join(axes, "x");
+}
+
+enum class Scope { what_is_hidden, shader_facts, everything };
+
+class DeviceRules final : public passes::enforce::Rules {
  public:
-  RuleMaker(const Plan& plan, const Settings& settings, Scope scope)
-      : plan_(plan), presented_(plan.presented), settings_(settings), scope_(scope) {}
+  DeviceRules(const Plan& plan, const Settings& settings, Scope scope)
+      : presented_(as_shaders_find_it(plan.presented)), scope_(scope), remedies_(plan, settings) {
+    device = plan.profile.empty() ? "the presented device" : "the profile '" + plan.profile + "'";
+    if (scope == Scope::shader_facts) {
+      shader_facts_ = shader_facts();
+      shader_extensions_ = shader_extensions();
+    }
+    if (scope == Scope::everything || !settings.hidden_names.empty() ||
+        !(settings.hide - shader_features - FeatureSet{Feature::workgroup_memory}).empty()) {
+      depth = Depth::everything;
+    } else if (scope == Scope::shader_facts || !settings.hide.empty() ||
+               settings.workgroup_memory) {
+      depth = Depth::subgroups_and_workgroups;
+    }
+    if (depth != Depth::capabilities) {
+      fingerprint = make_fingerprint(settings);
+    }
+  }
 
-  Rules make() const {
-    Rules rules = {.device = plan_.profile.empty() ? "the presented device"
-                                                   : "the profile '" + plan_.profile + "'",
-                   .capabilities = lacking(capability_grants()),
-                   .usages = lacking(usage_grants())};
-    if (scope_ == Scope::everything || settings_.hide.contains(Feature::large_workgroups)) {
-      rules.workgroup.emplace().invocations = presented_.get(facts::max_workgroup_invocations);
-      rules.workgroup->remedy = remedy_for_workgroups();
-      std::ranges::transform(facts::max_workgroup_size, rules.workgroup->size.begin(),
-                             [&](const Fact& axis) { return presented_.get(axis); });
+  std::optional<Objection> object_to(const Demand& demand) const override {
+    switch (demand.kind) {
+      case Demand::Kind::capability:
+        return object_unless(condition_for_capability(static_cast<uint32_t>(demand.amount)),
+                             demand);
+      case Demand::Kind::extension:
+        return object_unless(condition_for_spirv_extension(demand.name), demand);
+      case Demand::Kind::spirv_version:
+        return object_unless(grants_for_spirv(demand.amount), demand);
+      case Demand::Kind::subgroup_stage:
+        return object_to_stage(static_cast<spv::ExecutionModel>(demand.amount));
+      case Demand::Kind::feature:
+        return object_to_feature(demand);
+      default:
+        return object_to_amount(fact_named(demand.name), demand.amount);
     }
-    if (scope_ == Scope::everything || settings_.workgroup_memory ||
-        settings_.hide.contains(Feature::workgroup_memory)) {
-      rules.workgroup_memory = presented_.get(facts::max_workgroup_memory);
-    }
-    if (scope_ == Scope::everything) {
-      rules.stages_without_subgroups = models_of(~presented_.get(facts::subgroup_stages));
-    }
-    return rules;
   }
 
  private:
-  template <typename Subject>
-  std::map<Subject, Lack> lacking(const std::vector<Grant<Subject>>& grants) const {
-    std::map<Subject, Lack> lacks;
-    for (const auto& [subject, flags, extension] : grants) {
-      const auto is_presented = [&](const Flag& flag) { return presented_.has(flag); };
-      if (std::ranges::any_of(flags, is_presented) || presented_.has_extension(extension)) {
-        continue;
-      }
-      if (const auto lack = flags.empty() ? lack_of(extension) : lack_of(flags.front())) {
-        lacks[subject] = *lack;
-      }
+  std::optional<Objection> object_unless(const std::optional<Condition>& condition,
+                                         const Demand& demand) const {
+    if (condition && !condition->clauses().empty()) {
+      return presented_.meets(*condition) ? std::nullopt
+                                          : object_unless(grants_in(*condition), demand);
     }
-    return lacks;
-  }
-
-  std::optional<Lack> lack_of(const Flag& flag) const {
-    const bool is_operation = are_same(flag.fact, facts::subgroup_operations);
-    const std::string name =
-        is_operation ? names_of_flags(flag.mask, ShaderFact::Kind::operations) + " operations"
-                     : std::string(name_of(flag.fact));
-    const auto is_it = [&](const Flag& other) {
-      return are_same(flag.fact, other.fact) && other.mask == flag.mask;
-    };
-    return lack_of(
-        name, [&](const FeatureRow& row) { return std::ranges::any_of(flags_of(row), is_it); },
-        [&](const Dependent& dependent) { return std::ranges::any_of(dependent.flags, is_it); });
-  }
-
-  std::optional<Lack> lack_of(std::string_view extension) const {
-    return lack_of(
-        std::string(extension),
-        [&](const FeatureRow& row) {
-          return std::ranges::count(row.extensions, extension, &Extension::name) != 0;
-        },
-        [&](const Dependent& dependent) {
-          return std::ranges::count(dependent.extensions, extension) != 0;
-        });
-  }
-
-  // The two tests tell whether it is part of a feature, or depends on one.
-  std::optional<Lack> lack_of(const std::string& name, const auto& is_part_of,
-                              const auto& is_among) const {
-    std::string remedy = "No setting emulates it";
-    for (const FeatureRow& row : table_) {
-      const std::string feature(name_of(row.feature));
-      if (settings_.hide.contains(row.feature) &&
-          (is_part_of(row) || std::ranges::any_of(row.dependents, is_among))) {
-        return Lack{name, "Take " + feature + " out of hide"};
-      }
-      if (settings_.loaded_profile && is_part_of(row) &&
-          !settings_.force_lower.contains(row.feature)) {
-        remedy = "force_lower = " + feature + " would emulate it";
-      }
+    if (scope_ != Scope::everything) {
+      return std::nullopt;  // The driver may be newer than the registry.
     }
-    return scope_ == Scope::everything ? std::optional(Lack{name, remedy}) : std::nullopt;
+    return Objection{demand.name,
+                     "cannot have it, as far as the registry of Vulkan " +
+                         describe_version(VK_HEADER_VERSION_COMPLETE) + " knows",
+                     "No setting emulates it"};
   }
 
-  std::string remedy_for_workgroups() const {
-    if (settings_.hide.contains(Feature::large_workgroups)) {
-      return "Take large_workgroups out of hide";
+  std::optional<Objection> object_unless(const Grants& grants, const Demand& demand) const {
+    if (std::ranges::any_of(grants, [&](const Term& term) { return presented_.meets(term); })) {
+      return std::nullopt;
     }
-    const bool would_grow = presented_.get(facts::max_workgroup_invocations) <
-                            passes::Target().max_workgroup_invocations;
-    return would_grow ? "force_lower = large_workgroups would emulate up to 1024 invocations"
-                      : "No setting emulates more";
+    Objection objection = remedies_.for_lack_of(grants);
+    objection.name = name_of(grants.front());
+    objection.lack = demand.kind == Demand::Kind::feature ? "lacks it" : "lacks " + objection.name;
+    objection.refuses |= scope_ == Scope::everything ||
+                         std::ranges::any_of(grants, [&](Term term) { return is_decided(term); });
+    return objection;
   }
 
-  const Plan& plan_;
-  const DeviceDescription& presented_;
-  const Settings& settings_;
+  // Whether a profile decides it without `imitate = all`. Float controls are left to the driver.
+  bool is_decided(const Term& term) const {
+    if (term.kind == Term::Kind::extension) {
+      return shader_extensions_.contains(device_extensions()[term.index]);
+    }
+    return term.kind == Term::Kind::flag && shader_facts_.contains(FactId{term.index}) &&
+           info_of(FactId{term.index}).aliases().front().structure !=
+               structure_type<VkPhysicalDeviceFloatControlsProperties>;
+  }
+
+  std::optional<Objection> object_to_stage(spv::ExecutionModel model) const {
+    if (scope_ == Scope::what_is_hidden ||
+        std::ranges::count(models_of(~presented_.get(facts::subgroup_stages)), model) == 0) {
+      return std::nullopt;
+    }
+    return Objection{"subgroupSupportedStages",
+                     "does not have that stage in subgroupSupportedStages",
+                     "No setting adds a stage"};
+  }
+
+  std::optional<Objection> object_to_feature(const Demand& demand) const {
+    const Fact feature = fact_named(demand.name);
+    if (feature.id() == FactId::none) {
+      return std::nullopt;  // Its capability is refused.
+    }
+    const std::optional<Objection> objection = object_unless(Grants{term_for(feature)}, demand);
+    return objection && !is_granted_by_a_format(demand.name) ? objection : std::nullopt;
+  }
+
+  // Since Vulkan 1.3 a device may allow these two for some formats only.
+  bool is_granted_by_a_format(std::string_view feature) const {
+    if (!feature.ends_with("WithoutFormat") || presented_.formats() == nullptr) {
+      return false;
+    }
+    const VkFormatFeatureFlags2 bit = feature.ends_with("ReadWithoutFormat")
+                                          ? VK_FORMAT_FEATURE_2_STORAGE_READ_WITHOUT_FORMAT_BIT
+                                          : VK_FORMAT_FEATURE_2_STORAGE_WRITE_WITHOUT_FORMAT_BIT;
+    return !remedies_.for_lack_of(Grants{term_for(fact_named(feature))}).refuses &&
+           std::ranges::any_of(*presented_.formats(), [&](const auto& format) {
+             return ((format.second.optimal | format.second.buffer) & bit) != 0;
+           });
+  }
+
+  // A shader does not say whether its layout is for update after bind, which has limits of its own.
+  uint64_t most_allowed(const Fact& limit) const {
+    constexpr std::string_view prefix = "maxPerStageDescriptor";
+    if (!name_of(limit).starts_with(prefix)) {
+      return presented_.value(limit);
+    }
+    const std::string kinds(name_of(limit).substr(prefix.size()));
+    const std::string kind =
+        kinds == "Samplers" ? "SampledImage" : kinds.substr(0, kinds.size() - 1);
+    const bool may_update =
+        presented_.has({fact_named("descriptorBinding" + kind + "UpdateAfterBind")});
+    const Fact larger = fact_named(std::string(prefix) + "UpdateAfterBind" + kinds);
+    return std::max(presented_.value(limit), may_update ? presented_.value(larger) : 0);
+  }
+
+  std::optional<Objection> object_to_amount(const Fact& limit, uint64_t amount) const {
+    const uint64_t allowed = most_allowed(limit);
+    if (!presented_.states(limit) || weaker(limit, amount, allowed) == amount) {
+      return std::nullopt;
+    }
+    Objection objection = remedies_.for_excess(limit, amount);
+    if (!objection.refuses && scope_ != Scope::everything && !shader_facts_.contains(limit.id())) {
+      return std::nullopt;
+    }
+    objection.name = name_of(limit).substr(0, name_of(limit).find('['));
+    objection.lack =
+        "has a " + objection.name + " of " + describe_limit(presented_, limit, allowed);
+    objection.refuses = true;
+    return objection;
+  }
+
+  // Stored code must not get past rules that it was never checked against.
+  base::Fingerprint make_fingerprint(const Settings& settings) const {
+    std::vector<uint64_t> values = {static_cast<uint64_t>(scope_), settings.hide.bits(),
+                                    settings.workgroup_memory.value_or(0)};
+    for (const Fact& fact : all_facts()) {
+      values.push_back(is_ordered(fact) ? presented_.value(fact) : 0);
+    }
+    std::string names;
+    for (const Extension& extension : presented_.extensions()) {
+      names += extension.name;
+    }
+    return base::Fingerprint::of(std::as_bytes(std::span(values)))
+        .extended(std::as_bytes(std::span(names)));
+  }
+
+  DeviceDescription presented_;
   Scope scope_;
-  std::vector<FeatureRow> table_ = feature_table();
+  Remedies remedies_;
+  std::set<FactId> shader_facts_;  // These two are empty in the other scopes.
+  std::set<std::string, std::less<>> shader_extensions_;
 };
 
 }  // namespace
 
-std::shared_ptr<const Rules> rules_for(const Plan& plan, const Settings& settings) {
-  if (settings.loaded_profile) {
+std::shared_ptr<const passes::enforce::Rules> rules_for(const Plan& plan,
+                                                        const Settings& settings) {
+  if (settings.imitates_whole_device()) {
     return all_rules_for(plan, settings);
   }
-  return settings.hide.empty() && !settings.workgroup_memory
-             ? nullptr
-             : std::make_shared<Rules>(RuleMaker(plan, settings, Scope::what_is_hidden).make());
+  return std::make_shared<DeviceRules>(
+      plan, settings, settings.loaded_profile ? Scope::shader_facts : Scope::what_is_hidden);
 }
 
-std::shared_ptr<const Rules> all_rules_for(const Plan& plan, const Settings& settings) {
-  return std::make_shared<Rules>(RuleMaker(plan, settings, Scope::everything).make());
+std::shared_ptr<const passes::enforce::Rules> all_rules_for(const Plan& plan,
+                                                            const Settings& settings) {
+  return std::make_shared<DeviceRules>(plan, settings, Scope::everything);
 }
 
 }  // namespace downshift::plan

@@ -6,8 +6,8 @@
 
 namespace downshift::plan {
 
-// Under a profile, shaders must keep to all of the presented device. With `hide` alone, they must
-// do without what it names. Null if there is neither: what ran without the layer still runs.
+// Shaders must keep to what a profile decides, and do without what `hide` names. Any other
+// capability that the presented device lacks gets a warning: what ran without the layer still runs.
 std::shared_ptr<const passes::enforce::Rules> rules_for(const Plan& plan, const Settings& settings);
 
 // All of the presented device, whatever the settings.

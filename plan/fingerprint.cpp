@@ -1,6 +1,5 @@
 #include "plan/fingerprint.h"
 
-#include <ranges>
 #include <span>
 #include <vector>
 
@@ -36,14 +35,6 @@ class Values {
   std::vector<uint64_t> values_;
 };
 
-// Stored code must not get past rules that it was never checked against.
-void add_rules(Values& values, const passes::enforce::Rules& rules) {
-  const auto workgroup = rules.workgroup.value_or(passes::enforce::WorkgroupLimits{});
-  values.add(std::views::keys(rules.capabilities), std::views::keys(rules.usages),
-             rules.stages_without_subgroups, workgroup.invocations, workgroup.size,
-             rules.workgroup_memory.value_or(0));
-}
-
 }  // namespace
 
 std::optional<base::Fingerprint> fingerprint_of(const passes::Options& options) {
@@ -57,17 +48,18 @@ std::optional<base::Fingerprint> fingerprint_of(const passes::Options& options) 
                has_linear_derivatives, max_vertex_attributes, gpu_count, has_padded_ranges,
                has_device_addresses, has_vertex_stores, has_fragment_stores,
                stages_without_subgroups, has_robust_buffers, has_signed_remainder] = target;
+  const bool enforces = enforced && enforced->fingerprint;
   if (features == all_features && has_legacy_ballot && has_legacy_vote && opt_in.empty() &&
       !subgroup_size && checks.empty() && enabled_quirks.empty() && lone_lane_stages.empty() &&
-      !enforced) {
+      !enforces) {
     return std::nullopt;
   }
 
   Values values;
   values.add(opt_in, subgroup_size.value_or(0), checks, lone_lane_stages);
   values.add(enabled_quirks, mediump_sites, keeps_subnormal_halves);
-  if (enforced) {
-    add_rules(values, *enforced);
+  if (enforces) {
+    values.add(enforced->fingerprint->bytes);
   }
   values.add(features, has_legacy_ballot, has_legacy_vote, size, sizes.min, sizes.max,
              sizable_stages, max_sized_subgroups, invocations, workgroup_size, memory,

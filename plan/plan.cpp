@@ -9,7 +9,11 @@
 #include "plan/features/subgroup_size.h"
 #include "plan/features/workgroup_memory.h"
 #include "plan/fingerprint.h"
+#include "plan/hiding.h"
+#include "plan/legality.h"
 #include "plan/profile/imitation.h"
+#include "plan/profile/profile.h"
+#include "plan/profile/unmatched.h"
 #include "plan/selection.h"
 
 namespace downshift::plan {
@@ -77,7 +81,8 @@ void withhold(const Dependent& dependent, const std::string& cause, Plan& plan) 
     plan.presented.remove_extension(extension);
   }
   if (was_presented) {
-    plan.withheld.push_back({dependent.name, std::string(dependent.reason) + ", and " + cause});
+    plan.withheld.push_back(
+        {std::string(dependent.name), std::string(dependent.reason) + ", and " + cause});
   }
 }
 
@@ -173,6 +178,36 @@ Plan plan_features(const DeviceDescription& driver, const Settings& settings) {
   return plan;
 }
 
+void withhold_commands(Plan& plan) {
+  for (const auto& [name, available] : all_commands()) {
+    if (plan.driver.meets(available) && !plan.presented.meets(available)) {
+      plan.withheld_commands.insert(name);
+    }
+  }
+}
+
+Plan plan_presented_device(const DeviceDescription& driver, Settings settings) {
+  settings.hide = settings.hide | features_hidden_by_name(settings);
+  const Profile* profile = settings.loaded_profile.get();
+  Plan plan = plan_features(driver, profile ? settings_to_imitate(driver, settings) : settings);
+  std::vector models = {&driver};
+  std::optional<DeviceDescription> wanted;
+  if (profile) {
+    wanted = wanted_device(plan.presented, settings);
+    imitate(plan, *wanted, settings);
+    models.push_back(&profile->device);
+  }
+  hide_by_name(plan.presented, settings);
+  make_legal(plan, models,
+             profile && !plan.is_whole_device ? VersionPolicy::keep : VersionPolicy::may_lower);
+  drop_limits_of_lost_features(plan.presented, models);
+  withhold_commands(plan);
+  if (wanted) {
+    plan.unmatched = find_unmatched(plan, *wanted);
+  }
+  return plan;
+}
+
 }  // namespace
 
 std::string_view name_of(Support support) {
@@ -185,11 +220,7 @@ passes::SizeRange Plan::presented_subgroup_sizes() const {
 }
 
 Plan make_plan(const DeviceDescription& driver, const Settings& settings) {
-  const bool imitates = settings.loaded_profile != nullptr;
-  Plan plan = plan_features(driver, imitates ? settings_to_imitate(driver, settings) : settings);
-  if (imitates) {
-    imitate(plan, settings);
-  }
+  Plan plan = plan_presented_device(driver, settings);
   plan.lowering.enforced = rules_for(plan, settings);
   plan.fingerprint = fingerprint_of(plan.lowering);
   if (has_selection(settings)) {

@@ -27,7 +27,7 @@ struct FeatureStatus {
 
 // Something the driver has that the application does not see, on account of a feature.
 struct Withheld {
-  std::string_view name;
+  std::string name;
   std::string reason;
 };
 
@@ -64,7 +64,8 @@ struct Plan {
   std::vector<Withheld> withheld;
   std::vector<QuirkStatus> quirks;
 
-  std::string profile;  // The label of the one that is imitated, if any.
+  std::string profile;           // The label of the one that is imitated, if any.
+  bool is_whole_device = false;  // Whether all of it is, or only its shader facts.
   std::vector<Unmatched> unmatched;
 
   passes::SizeRange presented_subgroup_sizes() const;

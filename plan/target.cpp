@@ -43,13 +43,12 @@ constexpr std::array exact_half_controls = {
 constexpr std::array control_independence = {DOWNSHIFT_HALF_CONTROL(roundingModeIndependence),
                                              DOWNSHIFT_HALF_CONTROL(denormBehaviorIndependence)};
 
-constexpr Fact vendor_id = {DOWNSHIFT_MEMBER(VkPhysicalDeviceProperties2, properties.vendorID)};
 constexpr uint32_t broadcom = 0x14E4;
 
 // Both kinds take a subgroup's control barrier for the workgroup's, so they must be spared it.
 bool runs_in_lockstep(const DeviceDescription& native) {
   return native.get(facts::device_type) == VK_PHYSICAL_DEVICE_TYPE_CPU ||
-         native.get(vendor_id) == broadcom;
+         native.get(facts::vendor_id) == broadcom;
 }
 
 passes::HalfConversion half_conversion_of(const DeviceDescription& native) {
@@ -208,16 +207,6 @@ std::vector<Prerequisite> prerequisites_of(const DeviceDescription& native,
   add_fast_paths(target, prerequisites);
   add_layer_memory(lowering, prerequisites);
   return prerequisites;
-}
-
-std::vector<Fact> target_facts() {
-  std::vector<Fact> all = {device_addresses.fact,     vertex_stores.fact,
-                           fragment_stores.fact,      vendor_id,
-                           uniform_control_flow.fact, maximal_reconvergence.fact};
-  all.insert(all.end(), exact_half_controls.begin(), exact_half_controls.end());
-  all.insert(all.end(), control_independence.begin(), control_independence.end());
-  std::ranges::transform(non_uniform_indexing, std::back_inserter(all), &Indexing::feature);
-  return all;
 }
 
 }  // namespace downshift::plan

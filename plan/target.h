@@ -22,7 +22,4 @@ struct Prerequisite {
 std::vector<Prerequisite> prerequisites_of(const DeviceDescription& native,
                                            const passes::Options& lowering);
 
-// What the two functions read, besides facts::all.
-std::vector<Fact> target_facts();
-
 }  // namespace downshift::plan

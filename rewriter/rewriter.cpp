@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/text.h"
+#include "passes/enforce/enforce.h"
 #include "passes/ir/error.h"
 #include "rewriter/shader_summary.h"
 
@@ -158,6 +159,11 @@ void Rewriter::tell_log(const Job& job, const passes::Outcome& outcome) const {
     tell(plan::LogLevel::debug, "unchanged");
   }
   if (const passes::Accepted* accepted = passes::accepted_in(outcome)) {
+    if (const auto& rules = job.options.enforced) {
+      for (const std::string& warning : warnings_about(job.input(), *rules)) {
+        tell(plan::LogLevel::warning, warning);
+      }
+    }
     for (const std::string& note : accepted->notes) {
       tell(plan::LogLevel::info, note);
     }

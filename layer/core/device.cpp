@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/text.h"
 #include "layer/core/hook.h"
 #include "layer/core/loader_link.h"
 #include "layer/core/scratch.h"
@@ -10,20 +11,10 @@
 namespace downshift::layer {
 namespace {
 
-Refusal not_presented(VkResult result, std::string_view name, const plan::Plan& plan) {
-  return {result, "vkCreateDevice: " + std::string(name) + " is not available on " +
-                      plan.driver.name() + "; `downshift info` with the same settings says why"};
-}
-
 void edit_extensions(const plan::Plan& plan, VkDeviceCreateInfo& info, Scratch& scratch) {
   auto& passed_down = scratch.keep(std::vector<const char*>());
   for (const char* name : std::span(info.ppEnabledExtensionNames, info.enabledExtensionCount)) {
-    const bool is_presented = plan.presented.has_extension(name);
-    if (!is_presented && plan.driver.has_extension(name)) {
-      throw not_presented(VK_ERROR_EXTENSION_NOT_PRESENT, name, plan);
-    }
-    // A name that nobody has heard of may belong to a layer beneath.
-    if (!is_presented || plan.native.has_extension(name)) {
+    if (!plan.presented.has_extension(name) || plan.native.has_extension(name)) {
       passed_down.push_back(name);
     }
   }
@@ -31,34 +22,58 @@ void edit_extensions(const plan::Plan& plan, VkDeviceCreateInfo& info, Scratch& 
   info.ppEnabledExtensionNames = passed_down.data();
 }
 
+std::vector<const plan::Member*> enabled_members(const VkBaseInStructure& features) {
+  std::vector<const plan::Member*> members = plan::members_of(features.sType);
+  std::erase_if(members, [&](const plan::Member* member) {
+    return !plan::Fact(*member).is_feature() || member->read(&features) == VK_FALSE;
+  });
+  return members;
+}
+
 // The probe keeps to the instance's version. A driver answers for later structs all the same, and
 // an application that passes such an answer back must not be refused for it.
-bool was_beyond_probe(const plan::DeviceDescription& driver, const plan::Member& member) {
-  if (driver.get(member) != VK_FALSE ||
-      member.structure == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2) {
-    return false;
+bool is_denied(const plan::Plan& plan, const plan::Fact& feature) {
+  return !plan.presented.has({feature}) &&
+         (plan.presented.states(feature) || !plan.driver.is_beyond_instance(feature));
+}
+
+// Names all that is missing at once, so that the user need not find it out one run at a time.
+void refuse_the_unpresented(const plan::Plan& plan, const VkDeviceCreateInfo& info) {
+  std::vector<std::string_view> missing;
+  for (const char* name : std::span(info.ppEnabledExtensionNames, info.enabledExtensionCount)) {
+    // A name that nobody has heard of may belong to a layer beneath.
+    if (!plan.presented.has_extension(name) && plan.driver.has_extension(name)) {
+      missing.emplace_back(name);
+    }
   }
-  const bool is_of_a_version = plan::find_struct_info(member.structure)->extensions[0].empty();
-  return driver.api_version() < VK_API_VERSION_1_1 ||
-         (is_of_a_version && !driver.knows_struct(member.structure));
+  const VkResult result =
+      missing.empty() ? VK_ERROR_FEATURE_NOT_PRESENT : VK_ERROR_EXTENSION_NOT_PRESENT;
+  const VkPhysicalDeviceFeatures2 all = {
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, const_cast<void*>(info.pNext),
+      info.pEnabledFeatures ? *info.pEnabledFeatures : VkPhysicalDeviceFeatures{}};
+  for (const VkBaseInStructure* node : plan::chain_from(&all)) {
+    for (const plan::Member* member : enabled_members(*node)) {
+      if (is_denied(plan, *member)) {
+        missing.push_back(name_of(plan::Fact(*member)));
+      }
+    }
+  }
+  if (!missing.empty()) {
+    throw Refusal(result, "vkCreateDevice: " + base::join(missing, ", ") +
+                              (missing.size() == 1 ? " is" : " are") + " not available on " +
+                              (plan.profile.empty() ? plan.driver.name() : plan.profile) +
+                              "; `downshift info` with the same settings says why");
+  }
 }
 
 // The members that `features` enables and that the driver must not see enabled.
-std::vector<plan::Member> emulated_members(const plan::Plan& plan,
-                                           const VkBaseInStructure& features) {
-  std::vector<plan::Member> emulated;
-  for (const auto& [member, presented] : plan.presented.members()) {
-    if (member.structure != features.sType || member.read(&features) == VK_FALSE) {
-      continue;
-    }
-    if (presented == VK_FALSE && !was_beyond_probe(plan.driver, member)) {
-      throw not_presented(VK_ERROR_FEATURE_NOT_PRESENT, member.name, plan);
-    }
-    if (presented != VK_FALSE && plan.native.get(member) == VK_FALSE) {
-      emulated.push_back(member);
-    }
-  }
-  return emulated;
+std::vector<const plan::Member*> emulated_members(const plan::Plan& plan,
+                                                  const VkBaseInStructure& features) {
+  std::vector<const plan::Member*> members = enabled_members(features);
+  std::erase_if(members, [&](const plan::Member* member) {
+    return !plan.presented.has({*member}) || plan.native.has({*member});
+  });
+  return members;
 }
 
 void edit_core_features(const plan::Plan& plan, VkDeviceCreateInfo& info, Scratch& scratch) {
@@ -67,21 +82,22 @@ void edit_core_features(const plan::Plan& plan, VkDeviceCreateInfo& info, Scratc
   }
   auto& wrapped = scratch.keep(VkPhysicalDeviceFeatures2{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, nullptr, *info.pEnabledFeatures});
-  for (const plan::Member& member : emulated_members(plan, *plan::chain_from(&wrapped).front())) {
-    member.write(&wrapped, VK_FALSE);
+  for (const plan::Member* member : emulated_members(plan, *plan::chain_from(&wrapped).front())) {
+    member->write(&wrapped, VK_FALSE);
     info.pEnabledFeatures = &wrapped.features;
   }
 }
 
 void edit_chained_features(const plan::Plan& plan, VkDeviceCreateInfo& info, Scratch& scratch) {
   for (const VkBaseInStructure* node : plan::chain_from(info.pNext)) {
-    const std::vector<plan::Member> emulated = emulated_members(plan, *node);
-    if (plan.presented.knows_struct(node->sType) && !plan.native.knows_struct(node->sType)) {
+    const plan::StructInfo* known = plan::find_struct_info(node->sType);
+    if (known && known->role == plan::StructRole::features &&
+        plan.presented.knows_struct(node->sType) && !plan.native.knows_struct(node->sType)) {
       scratch.unlink(info.pNext, node->sType);
       continue;
     }
-    for (const plan::Member& member : emulated) {
-      member.write(scratch.edit(info.pNext, node->sType), VK_FALSE);
+    for (const plan::Member* member : emulated_members(plan, *node)) {
+      member->write(scratch.edit(info.pNext, node->sType), VK_FALSE);
     }
   }
 }
@@ -148,6 +164,7 @@ VkResult create_device(Instance& instance, PFN_vkCreateDevice /*next*/,
   const VkLayerDeviceLink link =
       take_link<VkLayerDeviceCreateInfo>(info->pNext, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO);
 
+  refuse_the_unpresented(plan, *info);
   Scratch scratch;
   VkDeviceCreateInfo edited = *info;
   edit_extensions(plan, edited, scratch);

@@ -18,6 +18,7 @@ struct InstanceDispatch {
   DOWNSHIFT_NEXT(vkEnumerateDeviceExtensionProperties);
   DOWNSHIFT_NEXT(vkGetPhysicalDeviceFeatures);
   DOWNSHIFT_NEXT(vkGetPhysicalDeviceFeatures2);
+  DOWNSHIFT_NEXT(vkGetPhysicalDeviceFormatProperties);
   DOWNSHIFT_NEXT(vkGetPhysicalDeviceMemoryProperties);
   DOWNSHIFT_NEXT(vkGetPhysicalDeviceQueueFamilyProperties);
   DOWNSHIFT_NEXT(vkGetPhysicalDeviceProperties);

@@ -119,10 +119,11 @@ inline bool rewrites_shaders(const Device& device) {
   return device.fingerprint.has_value();
 }
 
+// Any device lacks some capability, and a shader that declares one gets a warning.
 inline bool reads_shaders(const Device& device) {
   const plan::Settings& settings = device.instance.settings;
-  return rewrites_shaders(device) || settings.validate || !settings.dump_dir.empty() ||
-         !settings.report_file.empty();
+  return rewrites_shaders(device) || settings.log_level >= plan::LogLevel::warning ||
+         settings.validate || !settings.dump_dir.empty() || !settings.report_file.empty();
 }
 
 // Each file lists its own hooks, and hook_lists.cpp lists the files.

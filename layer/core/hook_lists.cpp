@@ -1,6 +1,7 @@
 // Every feature's hooks, in the order in which they see a command.
 
 #include "layer/core/hook.h"
+#include "layer/imitation/imitation.h"
 
 namespace downshift::layer {
 namespace {
@@ -23,6 +24,8 @@ std::span<const Hook> all_instance_hooks() {
       messenger_hooks(),
       ranges::granule_hooks(),
       query_hooks(),
+      imitation::format_query_hooks(),
+      imitation::queue_query_hooks(),
       device_creation_hooks(),
       instance_hooks(),
   }));
@@ -31,6 +34,9 @@ std::span<const Hook> all_instance_hooks() {
 
 std::span<const Hook> all_device_hooks() {
   static const NeverDestroyed<std::vector<Hook>> hooks(numbered({
+      imitation::image_hooks(),  // First, to see objects as the application describes them.
+      imitation::layout_hooks(),
+      imitation::pipeline_cache_hooks(),
       name_hooks(),
       alternate_hooks(),
       shader_module_hooks(),

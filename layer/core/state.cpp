@@ -90,8 +90,12 @@ void log_plan(const plan::Plan& plan, const rewriter::Log& log) {
     std::vector<std::string_view> names(plan.unmatched.size());
     std::ranges::copy(plan.unmatched | std::views::transform(&plan::Unmatched::name),
                       names.begin());
+    constexpr size_t most_named = 12;
+    const size_t unnamed = names.size() - std::min(names.size(), most_named);
+    names.resize(names.size() - unnamed);
+    const std::string more = unnamed == 0 ? "" : " and " + std::to_string(unnamed) + " more";
     log.write(plan::LogLevel::warning, device + "the profile '" + plan.profile +
-                                           "' is not matched in " + base::join(names, ", ") +
+                                           "' is not matched in " + base::join(names, ", ") + more +
                                            "; `downshift info` with the same settings says why");
   }
 }
@@ -124,6 +128,8 @@ const plan::Plan& Instance::plan_for(VkPhysicalDevice physical_device) {
       .features2 = next.vkGetPhysicalDeviceFeatures2,
       .properties = next.vkGetPhysicalDeviceProperties,
       .properties2 = next.vkGetPhysicalDeviceProperties2,
+      .format_properties =
+          settings.imitates_whole_device() ? next.vkGetPhysicalDeviceFormatProperties : nullptr,
   };
   auto made = std::make_unique<plan::Plan>(
       plan::make_plan(plan::probe(physical_device, queries, api_version), settings));

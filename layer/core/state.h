@@ -8,6 +8,7 @@
 #include "layer/core/dispatch.h"
 #include "layer/core/hook_chain.h"
 #include "layer/core/shared_map.h"
+#include "layer/imitation/descriptor_counts.h"
 #include "layer/messengers/messengers.h"
 #include "layer/shaders/kept_code.h"
 #include "passes/needs.h"
@@ -72,6 +73,8 @@ struct Device {
   const rewriter::Rewriter rewriter;
   // The application's code for each placeholder module.
   SharedMap<VkShaderModule, const KeptCode> kept_code;
+  // Kept only while a whole device is imitated.
+  SharedMap<VkDescriptorSetLayout, const imitation::DescriptorCounts> descriptor_counts;
   // For each module that holds lowered code.
   SharedMap<VkShaderModule, const passes::LayerNeeds> module_needs;
   // What the driver was asked for with each shader object, which its binary must remember.

@@ -7,16 +7,65 @@
 namespace downshift::layer {
 namespace {
 
+template <size_t Size>
+// NOLINTNEXTLINE(modernize-avoid-c-arrays): Vulkan's strings are arrays.
+void set_text(char (&member)[Size], std::string_view text) {
+  std::ranges::fill(member, '\0');
+  text.copy(member, Size - 1);
+}
+
 // Overwrites only what the plan changed, and leaves the rest as the driver wrote it.
 void present_members(const plan::Plan& plan, void* chain) {
   for (VkBaseOutStructure* node : plan::output_chain_from(chain)) {
-    for (const auto& [member, value] : plan.presented.members()) {
-      if (member.structure == node->sType && value != plan.driver.get(member)) {
-        member.write(node, value);
+    for (const plan::Member* member : plan::members_of(node->sType)) {
+      const plan::Fact fact = *member;
+      if (plan.presented.states(fact) &&
+          (!plan.driver.states(fact) || plan.presented.value(fact) != plan.driver.value(fact))) {
+        member->write(node, plan.presented.value(fact));
       }
     }
   }
 }
+
+void present_names(const plan::ReportedNames& names, void* chain) {
+  using plan::find_in_output_chain;
+  auto* root = find_in_output_chain<VkPhysicalDeviceProperties2>(chain);
+  if (root && !names.device.empty()) {
+    set_text(root->properties.deviceName, names.device);
+  }
+  const auto name_driver = [&](auto* properties) {
+    if (properties && !names.driver.empty()) {
+      set_text(properties->driverName, names.driver);
+      set_text(properties->driverInfo, names.driver_info);
+    }
+  };
+  name_driver(find_in_output_chain<VkPhysicalDeviceDriverProperties>(chain));
+  name_driver(find_in_output_chain<VkPhysicalDeviceVulkan12Properties>(chain));
+}
+
+// A device leaves alone the structs of versions and extensions that it does not have.
+class UnknownStructs {
+ public:
+  UnknownStructs(const plan::Plan& plan, void* chain) {
+    for (VkBaseOutStructure* node : plan::output_chain_from(chain)) {
+      if (plan.is_whole_device && plan.driver.knows_struct(node->sType) &&
+          !plan.presented.knows_struct(node->sType)) {
+        const std::span bytes(reinterpret_cast<std::byte*>(node),
+                              plan::find_struct_info(node->sType)->size);
+        saved_.emplace_back(bytes.data(), std::vector(bytes.begin(), bytes.end()));
+      }
+    }
+  }
+
+  void restore() const {
+    for (const auto& [address, bytes] : saved_) {
+      std::ranges::copy(bytes, address);
+    }
+  }
+
+ private:
+  std::vector<std::pair<std::byte*, std::vector<std::byte>>> saved_;
+};
 
 // Applications compare these to learn whether what they stored is still good.
 void present_uuids(const plan::Plan& plan, void* chain) {
@@ -47,17 +96,22 @@ void get_properties(Instance& instance, PFN_vkGetPhysicalDeviceProperties next,
   next(physical_device, properties);
   VkPhysicalDeviceProperties2 wrapped = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, nullptr,
                                          *properties};
-  present_members(instance.plan_for(physical_device), &wrapped);
+  const plan::Plan& plan = instance.plan_for(physical_device);
+  present_members(plan, &wrapped);
+  present_names(plan.presented.reported_names, &wrapped);
   *properties = wrapped.properties;
 }
 
 template <typename Chain>
 void get_chain(Instance& instance, void(VKAPI_PTR* next)(VkPhysicalDevice, Chain*),
                VkPhysicalDevice physical_device, Chain* chain) {
-  next(physical_device, chain);
   const plan::Plan& plan = instance.plan_for(physical_device);
+  const UnknownStructs unknown(plan, chain);
+  next(physical_device, chain);
   present_members(plan, chain);
+  present_names(plan.presented.reported_names, chain);
   present_uuids(plan, chain);
+  unknown.restore();
 }
 
 constexpr auto get_features2 = get_chain<VkPhysicalDeviceFeatures2>;
@@ -85,12 +139,6 @@ VkResult enumerate_extensions(Instance& instance, PFN_vkEnumerateDeviceExtension
     extensions[i].name.copy(properties[i].extensionName, VK_MAX_EXTENSION_NAME_SIZE - 1);
   }
   return *count < available ? VK_INCOMPLETE : VK_SUCCESS;
-}
-
-template <size_t Size>
-// NOLINTNEXTLINE(modernize-avoid-c-arrays): Vulkan's strings are arrays.
-void set_text(char (&member)[Size], std::string_view text) {
-  member[text.copy(member, Size - 1)] = '\0';
 }
 
 // Bug reports list the active tools, and should show that the device is not what it seems.

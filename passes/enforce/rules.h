@@ -1,37 +1,64 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
-#include <map>
 #include <optional>
-#include <spirv/unified1/spirv.hpp11>
 #include <string>
-#include <vector>
+
+#include "base/hash.h"
+#include "passes/feature.h"
 
 namespace downshift::passes::enforce {
 
-// A way to use subgroup operations that takes a device feature but no capability.
-enum class Usage { extended_types, dynamic_broadcast, clustered_rotate, quads_in_any_stage };
+// One thing that a shader asks of a device.
+struct Demand {
+  enum class Kind {
+    capability,      // `amount` is a spv::Capability.
+    extension,       // `name` is a SPIR-V extension.
+    spirv_version,   // `amount` is as in a module's header.
+    subgroup_stage,  // `amount` is the spv::ExecutionModel that uses subgroup operations.
+    feature,         // `name` is a Vulkan feature or boolean property.
+    limit,           // `name` is a Vulkan limit, which must allow `amount`.
+  };
 
-struct Lack {
-  std::string name;    // Of the Vulkan feature, operation or extension.
-  std::string remedy;  // A sentence that names the setting to change.
+  // The amount of a limit that waits for specialization. Any device that has the limit objects.
+  static constexpr uint64_t unknown = UINT64_MAX;
+
+  Kind kind;
+  std::string name;
+  uint64_t amount = 0;
+  std::string text;         // As "%8 = OpIAdd at blur.comp:42 needs the capability Int64".
+  std::string entry_point;  // Empty if the whole module asks.
+  std::string file;         // Empty without debug information.
+  uint32_t line = 0;
+  bool is_specialized = false;  // Whether `amount` comes from specialization constants.
 };
 
-struct WorkgroupLimits {
-  uint32_t invocations;
-  std::array<uint32_t, 3> size;
-  std::string remedy;
+// How much of a shader is read for its demands. Each includes the ones before it.
+enum class Depth {
+  capabilities,
+  subgroups_and_workgroups,
+  everything,
 };
 
-// What the presented device would not accept, though the driver might.
+// Why a device does not meet a demand.
+struct Objection {
+  std::string name;                    // Of the Vulkan feature, limit or extension.
+  std::string lack;                    // As "lacks shaderInt64".
+  std::string remedy;                  // A sentence that names the setting to change.
+  std::optional<Feature> emulated_by;  // The one that the remedy names, if it emulates.
+  bool refuses = true;                 // Otherwise the driver gets the shader, after a warning.
+};
+
+// What the presented device would not accept, though the driver might. The plan implements this.
 struct Rules {
+  virtual ~Rules() = default;
+
+  virtual std::optional<Objection> object_to(const Demand& demand) const = 0;
+
   std::string device;  // What messages call it.
-  std::map<spv::Capability, Lack> capabilities;
-  std::map<Usage, Lack> usages;
-  std::vector<spv::ExecutionModel> stages_without_subgroups;
-  std::optional<WorkgroupLimits> workgroup;
-  std::optional<uint32_t> workgroup_memory;  // In bytes.
+  Depth depth = Depth::capabilities;
+  // Tells these rules from any others. Absent if they only warn.
+  std::optional<base::Fingerprint> fingerprint;
 };
 
 }  // namespace downshift::passes::enforce

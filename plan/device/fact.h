@@ -1,157 +1,110 @@
 #pragma once
 
-#include <algorithm>
 #include <array>
-#include <compare>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
-#include <initializer_list>
 #include <span>
 #include <string_view>
-#include <tuple>
+#include <vector>
 
 #include "plan/device/vulkan_structs.h"
 
 namespace downshift::plan {
 
-// A 32-bit member of a feature or property struct. Vulkan 1.0's structs have no sType, so their
-// members are named through VkPhysicalDeviceFeatures2 and VkPhysicalDeviceProperties2.
-struct Member {
-  VkStructureType structure{};
-  size_t offset = 0;
-  std::string_view name;
-
-  uint32_t read(const void* from) const {
-    uint32_t value = 0;
-    std::memcpy(&value, static_cast<const std::byte*>(from) + offset, sizeof value);
-    return value;
-  }
-  void write(void* to, uint32_t value) const {
-    std::memcpy(static_cast<std::byte*>(to) + offset, &value, sizeof value);
+#define DOWNSHIFT_MEMBER(Struct, member)                                                          \
+  ::downshift::plan::Member {                                                                     \
+    ::downshift::plan::structure_type<Struct>, offsetof(Struct, member), sizeof(Struct{}.member), \
+        #member                                                                                   \
   }
 
-  friend bool operator<(const Member& a, const Member& b) {
-    return std::tie(a.structure, a.offset) < std::tie(b.structure, b.offset);
-  }
-};
-
-#define DOWNSHIFT_MEMBER(Struct, member)                                         \
-  ::downshift::plan::Member {                                                    \
-    ::downshift::plan::structure_type<Struct>, offsetof(Struct, member), #member \
-  }
-
-// One thing that a device reports, and every member that reports it.
+// One feature or property of a device. A promoted one is the same fact in each of its structs.
 class Fact {
  public:
-  constexpr Fact(std::initializer_list<Member> aliases) : count_(aliases.size()) {
-    std::ranges::copy(aliases, aliases_.begin());
-  }
+  constexpr Fact(FactId id) : id_(id) {}
+  constexpr Fact(const Member& member)
+      : structure_(member.structure), offset_(member.offset), id_(member.fact) {}
+  constexpr Fact(const Member& member, const Member& /*alias*/) : Fact(member) {}
 
-  constexpr std::span<const Member> aliases() const { return {aliases_.data(), count_}; }
+  FactId id() const { return id_ == FactId::none ? fact_at(structure_, offset_) : id_; }
+  const FactInfo& info() const { return info_of(id()); }
+  std::span<const Member> aliases() const { return info().aliases(); }
+  bool is_feature() const { return info().role == StructRole::features; }
+
+  friend bool operator==(const Fact& a, const Fact& b) { return a.id() == b.id(); }
 
  private:
-  std::array<Member, 4> aliases_;
-  size_t count_;
+  VkStructureType structure_{};
+  uint32_t offset_ = 0;
+  FactId id_;
 };
 
-// The name of its member, as "shaderInt64".
+// As "shaderInt64".
 inline std::string_view name_of(const Fact& fact) {
-  // The last alias is the newest, whose name stands on its own.
-  const std::string_view path = fact.aliases().back().name;
-  return path.substr(path.rfind('.') + 1);
+  return fact.info().name;
 }
 
-inline bool are_same(const Fact& a, const Fact& b) {
-  const Member& one = a.aliases().front();
-  return std::ranges::any_of(b.aliases(), [&](const Member& other) {
-    return other.structure == one.structure && other.offset == one.offset;
-  });
-}
+// For a name that comes from outside, or that the oldest supported headers lack. A fact that the
+// registry does not have reads as zero, and ignores writes.
+Fact fact_named(std::string_view name);
+
+std::vector<Fact> all_facts();
 
 // Some bits of a fact. A VkBool32 is a mask of one bit.
 struct Flag {
   Fact fact;
   uint32_t mask = VK_TRUE;
+
+  friend bool operator==(const Flag&, const Flag&) = default;
 };
 
-// A VkBool32 of one struct, or of two. The structs are named without their "VkPhysicalDevice".
-#define DOWNSHIFT_FLAG(Struct, member) (Flag{{DOWNSHIFT_MEMBER(VkPhysicalDevice##Struct, member)}})
-#define DOWNSHIFT_PROMOTED_FLAG(Struct, Core, member)        \
-  (Flag{{DOWNSHIFT_MEMBER(VkPhysicalDevice##Struct, member), \
-         DOWNSHIFT_MEMBER(VkPhysicalDevice##Core, member)}})
+// The structs are named without their "VkPhysicalDevice".
+#define DOWNSHIFT_FACT(Struct, member) \
+  (::downshift::plan::Fact(DOWNSHIFT_MEMBER(VkPhysicalDevice##Struct, member)))
+#define DOWNSHIFT_LIMIT(member) DOWNSHIFT_FACT(Properties2, properties.limits.member)
+#define DOWNSHIFT_FLAG(Struct, member) (::downshift::plan::Flag{DOWNSHIFT_FACT(Struct, member)})
+#define DOWNSHIFT_PROMOTED_FLAG(Struct, Core, member) DOWNSHIFT_FLAG(Struct, member)
 
-// The facts that are read outside the feature table.
+// Short names for the facts that several files read.
 namespace facts {
 
-inline constexpr Fact subgroup_size = {
-    DOWNSHIFT_MEMBER(VkPhysicalDeviceSubgroupProperties, subgroupSize),
-    DOWNSHIFT_MEMBER(VkPhysicalDeviceVulkan11Properties, subgroupSize)};
-inline constexpr Fact subgroup_stages = {
-    DOWNSHIFT_MEMBER(VkPhysicalDeviceSubgroupProperties, supportedStages),
-    DOWNSHIFT_MEMBER(VkPhysicalDeviceVulkan11Properties, subgroupSupportedStages)};
-inline constexpr Fact subgroup_operations = {
-    DOWNSHIFT_MEMBER(VkPhysicalDeviceSubgroupProperties, supportedOperations),
-    DOWNSHIFT_MEMBER(VkPhysicalDeviceVulkan11Properties, subgroupSupportedOperations)};
-inline constexpr Fact min_subgroup_size = {
-    DOWNSHIFT_MEMBER(VkPhysicalDeviceSubgroupSizeControlProperties, minSubgroupSize),
-    DOWNSHIFT_MEMBER(VkPhysicalDeviceVulkan13Properties, minSubgroupSize)};
-inline constexpr Fact max_subgroup_size = {
-    DOWNSHIFT_MEMBER(VkPhysicalDeviceSubgroupSizeControlProperties, maxSubgroupSize),
-    DOWNSHIFT_MEMBER(VkPhysicalDeviceVulkan13Properties, maxSubgroupSize)};
-inline constexpr Fact max_workgroup_invocations = {DOWNSHIFT_MEMBER(
-    VkPhysicalDeviceProperties2, properties.limits.maxComputeWorkGroupInvocations)};
-inline constexpr Fact max_workgroup_memory = {
-    DOWNSHIFT_MEMBER(VkPhysicalDeviceProperties2, properties.limits.maxComputeSharedMemorySize)};
+inline constexpr Fact api_version = DOWNSHIFT_FACT(Properties2, properties.apiVersion);
+inline constexpr Fact vendor_id = DOWNSHIFT_FACT(Properties2, properties.vendorID);
+inline constexpr Fact device_type = DOWNSHIFT_FACT(Properties2, properties.deviceType);
+inline constexpr Fact driver_id = DOWNSHIFT_FACT(Vulkan12Properties, driverID);
 
-inline constexpr std::array<Fact, 3> max_workgroup_size = {
-    Fact{DOWNSHIFT_MEMBER(VkPhysicalDeviceProperties2,
-                          properties.limits.maxComputeWorkGroupSize[0])},
-    Fact{DOWNSHIFT_MEMBER(VkPhysicalDeviceProperties2,
-                          properties.limits.maxComputeWorkGroupSize[1])},
-    Fact{DOWNSHIFT_MEMBER(VkPhysicalDeviceProperties2,
-                          properties.limits.maxComputeWorkGroupSize[2])}};
-inline constexpr Fact subgroup_size_control = {
-    DOWNSHIFT_MEMBER(VkPhysicalDeviceSubgroupSizeControlFeatures, subgroupSizeControl),
-    DOWNSHIFT_MEMBER(VkPhysicalDeviceVulkan13Features, subgroupSizeControl)};
-inline constexpr Fact sizable_stages = {
-    DOWNSHIFT_MEMBER(VkPhysicalDeviceSubgroupSizeControlProperties, requiredSubgroupSizeStages),
-    DOWNSHIFT_MEMBER(VkPhysicalDeviceVulkan13Properties, requiredSubgroupSizeStages)};
-inline constexpr Fact max_workgroup_subgroups = {
-    DOWNSHIFT_MEMBER(VkPhysicalDeviceSubgroupSizeControlProperties, maxComputeWorkgroupSubgroups),
-    DOWNSHIFT_MEMBER(VkPhysicalDeviceVulkan13Properties, maxComputeWorkgroupSubgroups)};
-inline constexpr Fact subgroup_extended_types = {
-    DOWNSHIFT_MEMBER(VkPhysicalDeviceShaderSubgroupExtendedTypesFeatures,
-                     shaderSubgroupExtendedTypes),
-    DOWNSHIFT_MEMBER(VkPhysicalDeviceVulkan12Features, shaderSubgroupExtendedTypes)};
-inline constexpr Fact device_type = {
-    DOWNSHIFT_MEMBER(VkPhysicalDeviceProperties2, properties.deviceType)};
-inline constexpr Fact quad_derivatives = {DOWNSHIFT_MEMBER(
-    VkPhysicalDeviceComputeShaderDerivativesFeaturesKHR, computeDerivativeGroupQuads)};
-inline constexpr Fact linear_derivatives = {DOWNSHIFT_MEMBER(
-    VkPhysicalDeviceComputeShaderDerivativesFeaturesKHR, computeDerivativeGroupLinear)};
-inline constexpr Fact storage_buffer_8bit = {
-    DOWNSHIFT_MEMBER(VkPhysicalDevice8BitStorageFeatures, storageBuffer8BitAccess),
-    DOWNSHIFT_MEMBER(VkPhysicalDeviceVulkan12Features, storageBuffer8BitAccess)};
-inline constexpr Fact storage_buffer_16bit = {
-    DOWNSHIFT_MEMBER(VkPhysicalDevice16BitStorageFeatures, storageBuffer16BitAccess),
-    DOWNSHIFT_MEMBER(VkPhysicalDeviceVulkan11Features, storageBuffer16BitAccess)};
-inline constexpr Fact draw_parameters = {
-    DOWNSHIFT_MEMBER(VkPhysicalDeviceShaderDrawParametersFeatures, shaderDrawParameters),
-    DOWNSHIFT_MEMBER(VkPhysicalDeviceVulkan11Features, shaderDrawParameters)};
-inline constexpr Fact max_vertex_attributes = {
-    DOWNSHIFT_MEMBER(VkPhysicalDeviceProperties2, properties.limits.maxVertexInputAttributes)};
-inline constexpr Fact max_vertex_bindings = {
-    DOWNSHIFT_MEMBER(VkPhysicalDeviceProperties2, properties.limits.maxVertexInputBindings)};
+inline constexpr Fact subgroup_size = DOWNSHIFT_FACT(SubgroupProperties, subgroupSize);
+inline constexpr Fact subgroup_stages = DOWNSHIFT_FACT(SubgroupProperties, supportedStages);
+inline constexpr Fact subgroup_operations = DOWNSHIFT_FACT(SubgroupProperties, supportedOperations);
+inline constexpr Fact subgroup_extended_types =
+    DOWNSHIFT_FACT(Vulkan12Features, shaderSubgroupExtendedTypes);
+inline constexpr Fact subgroup_size_control = DOWNSHIFT_FACT(Vulkan13Features, subgroupSizeControl);
+inline constexpr Fact compute_full_subgroups =
+    DOWNSHIFT_FACT(Vulkan13Features, computeFullSubgroups);
+inline constexpr Fact min_subgroup_size = DOWNSHIFT_FACT(Vulkan13Properties, minSubgroupSize);
+inline constexpr Fact max_subgroup_size = DOWNSHIFT_FACT(Vulkan13Properties, maxSubgroupSize);
+inline constexpr Fact sizable_stages =
+    DOWNSHIFT_FACT(Vulkan13Properties, requiredSubgroupSizeStages);
+inline constexpr Fact max_workgroup_subgroups =
+    DOWNSHIFT_FACT(Vulkan13Properties, maxComputeWorkgroupSubgroups);
 
-inline constexpr std::array all = {
-    subgroup_size,           subgroup_stages,       subgroup_operations,
-    min_subgroup_size,       max_subgroup_size,     max_workgroup_invocations,
-    max_workgroup_memory,    max_workgroup_size[0], max_workgroup_size[1],
-    max_workgroup_size[2],   subgroup_size_control, sizable_stages,
-    max_workgroup_subgroups, device_type,           subgroup_extended_types,
-    linear_derivatives,      max_vertex_attributes, max_vertex_bindings,
-};
+inline constexpr Fact max_workgroup_invocations = DOWNSHIFT_LIMIT(maxComputeWorkGroupInvocations);
+inline constexpr Fact max_workgroup_memory = DOWNSHIFT_LIMIT(maxComputeSharedMemorySize);
+inline constexpr std::array max_workgroup_size = {DOWNSHIFT_LIMIT(maxComputeWorkGroupSize[0]),
+                                                  DOWNSHIFT_LIMIT(maxComputeWorkGroupSize[1]),
+                                                  DOWNSHIFT_LIMIT(maxComputeWorkGroupSize[2])};
+inline constexpr Fact quad_derivatives =
+    DOWNSHIFT_FACT(ComputeShaderDerivativesFeaturesKHR, computeDerivativeGroupQuads);
+inline constexpr Fact linear_derivatives =
+    DOWNSHIFT_FACT(ComputeShaderDerivativesFeaturesKHR, computeDerivativeGroupLinear);
+
+inline constexpr Fact storage_buffer_8bit =
+    DOWNSHIFT_FACT(Vulkan12Features, storageBuffer8BitAccess);
+inline constexpr Fact storage_buffer_16bit =
+    DOWNSHIFT_FACT(Vulkan11Features, storageBuffer16BitAccess);
+
+inline constexpr Fact draw_parameters = DOWNSHIFT_FACT(Vulkan11Features, shaderDrawParameters);
+inline constexpr Fact max_vertex_attributes = DOWNSHIFT_LIMIT(maxVertexInputAttributes);
+inline constexpr Fact max_vertex_bindings = DOWNSHIFT_LIMIT(maxVertexInputBindings);
 
 }  // namespace facts
 

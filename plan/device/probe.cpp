@@ -6,8 +6,6 @@
 #include <string>
 #include <vector>
 
-#include "plan/features/feature_table.h"
-
 namespace downshift::plan {
 namespace {
 
@@ -56,6 +54,20 @@ class QueryChains {
   std::map<VkStructureType, std::vector<std::byte>> linked_;
 };
 
+Formats probe_formats(VkPhysicalDevice device, const DeviceQueries& queries,
+                      const DeviceDescription& description) {
+  Formats formats;
+  for (const auto& [format, available] : all_formats()) {
+    if (description.meets(available)) {
+      VkFormatProperties answer{};
+      queries.format_properties(device, format, &answer);
+      formats[format] = {answer.linearTilingFeatures, answer.optimalTilingFeatures,
+                         answer.bufferFeatures};
+    }
+  }
+  return formats;
+}
+
 }  // namespace
 
 DeviceDescription probe(VkPhysicalDevice device, const DeviceQueries& queries,
@@ -69,34 +81,35 @@ DeviceDescription probe(VkPhysicalDevice device, const DeviceQueries& queries,
     description.add_extension({extension.extensionName, extension.specVersion});
   }
 
-  struct Reading {
-    Fact fact;
-    Member member;
-    const void* structure;
+  const bool has_chains = description.api_version() >= VK_API_VERSION_1_1;
+  const auto can_ask_for = [&](const Member& member) {
+    return has_chains ? description.knows_struct(member.structure)
+                      : member.structure == chains.features.sType ||
+                            member.structure == chains.properties.sType;
   };
-  std::vector<Reading> readings;
-  for (const Fact& fact : facts_of_interest()) {
-    description.set(fact, 0);
-    const auto aliases = fact.aliases();
-    const auto known = std::ranges::find_if(
-        aliases, [&](const Member& alias) { return description.knows_struct(alias.structure); });
-    if (known != aliases.end()) {
-      readings.push_back({fact, *known, chains.get(known->structure)});
+  std::vector<std::pair<const Member*, const void*>> readings;
+  for (const Fact& fact : all_facts()) {
+    const std::span<const Member> aliases = fact.aliases();
+    if (const auto known = std::ranges::find_if(aliases, can_ask_for); known != aliases.end()) {
+      readings.emplace_back(&*known, chains.get(known->structure));
     }
   }
 
-  if (description.api_version() >= VK_API_VERSION_1_1) {
+  if (has_chains) {
     queries.features2(device, &chains.features);
     queries.properties2(device, &chains.properties);
   } else {
     queries.features(device, &chains.features.features);
   }
-  for (const Reading& reading : readings) {
-    description.set(reading.fact, reading.member.read(reading.structure));
+  for (const auto& [member, structure] : readings) {
+    description.set(member->fact, member->read(structure));
   }
   // This extension is older than its feature bit, and needs none.
   if (description.has_extension(VK_KHR_SHADER_DRAW_PARAMETERS_EXTENSION_NAME)) {
     description.raise({facts::draw_parameters});
+  }
+  if (queries.format_properties) {
+    description.set_formats(probe_formats(device, queries, description));
   }
   return description;
 }

@@ -15,9 +15,10 @@ struct DeviceQueries {
   PFN_vkGetPhysicalDeviceFeatures2 features2;
   PFN_vkGetPhysicalDeviceProperties properties;
   PFN_vkGetPhysicalDeviceProperties2 properties2;
+  PFN_vkGetPhysicalDeviceFormatProperties format_properties = nullptr;  // Null to leave them out.
 };
 
-// Asks a device for every fact that the plan reads. Throws std::runtime_error if it cannot answer.
+// Asks a device for every fact that it reports. Throws std::runtime_error if it cannot answer.
 DeviceDescription probe(VkPhysicalDevice device, const DeviceQueries& queries,
                         uint32_t instance_version);
 

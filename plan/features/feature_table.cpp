@@ -4,10 +4,6 @@
 #include <array>
 #include <iterator>
 
-#include "plan/features/subgroup_size.h"
-#include "plan/profile/shader_facts.h"
-#include "plan/target.h"
-
 namespace downshift::plan {
 namespace {
 
@@ -33,27 +29,6 @@ std::vector<FeatureRow> feature_table() {
   }
   std::ranges::sort(table, {}, &FeatureRow::feature);
   return table;
-}
-
-std::vector<Fact> facts_of_interest() {
-  std::vector<Fact> all = target_facts();
-  all.insert(all.end(), facts::all.begin(), facts::all.end());
-  const auto add = [&](const std::vector<Flag>& flags) {
-    std::ranges::transform(flags, std::back_inserter(all), &Flag::fact);
-  };
-  for (const FeatureRow& row : feature_table()) {
-    add(flags_of(row));
-    for (const auto* dependents : {&row.dependents, &row.conflicts}) {
-      for (const Dependent& dependent : *dependents) {
-        add(dependent.flags);
-      }
-    }
-  }
-  for (const Dependent& dependent : all_size_dependents()) {
-    add(dependent.flags);
-  }
-  std::ranges::transform(shader_facts(), std::back_inserter(all), &ShaderFact::fact);
-  return all;
 }
 
 }  // namespace downshift::plan

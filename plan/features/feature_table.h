@@ -98,7 +98,4 @@ Emulation emulate_subgroup_classes(FeatureSet classes, const Situation& situatio
 // The rows of all families, in the order of the Feature enum.
 std::vector<FeatureRow> feature_table();
 
-// Everything that must be known about a device to plan for it.
-std::vector<Fact> facts_of_interest();
-
 }  // namespace downshift::plan

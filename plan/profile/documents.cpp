@@ -22,8 +22,9 @@ std::string text_of(const std::string& source) {
   if (!base::path_exists(source)) {
     std::vector<std::string_view> names;
     std::ranges::transform(presets(), std::back_inserter(names), &Preset::name);
-    throw SettingError("'" + source + "' is neither a file nor a preset. The presets are " +
-                       base::join(names, ", "));
+    throw SettingError("'" + source + "' is neither a file nor a preset; the nearest is " +
+                       std::string(base::nearest(base::to_lower(source), names)) +
+                       ". The presets are " + base::join(names, ", "));
   }
   try {
     std::string text = base::read_file(source, max_profile_bytes + 1);
@@ -66,7 +67,7 @@ const Json& Documents::parse(const std::string& source, const std::string& text)
 }
 
 Definition Documents::chosen(const std::string& name) const {
-  const Json& file = parsed_.at(source_);
+  const Json& file = root();
   const Json* profiles = file.find("profiles");
   if (profiles == nullptr || profiles->members().empty()) {
     file.refuse("there are no \"profiles\", so this is not a Vulkan Profiles file; a recent " +

@@ -19,6 +19,7 @@ class Documents {
  public:
   explicit Documents(std::string source);
 
+  const Json& root() const { return parsed_.at(source_); }
   // Without a name, the only one.
   Definition chosen(const std::string& name) const;
   // The one that `includer` names with the string `reference`.

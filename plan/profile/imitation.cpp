@@ -3,11 +3,12 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "plan/device/fact_value.h"
 #include "plan/device/stages.h"
 #include "plan/features/feature_table.h"
+#include "plan/hiding.h"
 #include "plan/profile/profile.h"
 #include "plan/profile/shader_facts.h"
-#include "plan/profile/unmatched.h"
 
 namespace downshift::plan {
 namespace {
@@ -27,55 +28,98 @@ bool has_larger_workgroups(const DeviceDescription& a, const DeviceDescription& 
                              [&](const Fact& limit) { return a.get(limit) > b.get(limit); });
 }
 
-// The profile's device, as the user's other settings amend it.
-DeviceDescription wanted_device(const DeviceDescription& offered, const Settings& settings) {
-  DeviceDescription wanted = settings.loaded_profile->device;
-  const FeatureSet amended = settings.force_lower | settings.hide;
-  for (const FeatureRow& row : feature_table()) {
-    if (!amended.contains(row.feature)) {
-      continue;
-    }
-    for (const Flag& flag : flags_of(row)) {
-      offered.has(flag) ? wanted.raise(flag) : wanted.clear(flag);
-    }
-    for (const Extension& extension : row.extensions) {
-      offered.has_extension(extension.name) ? wanted.add_extension(extension)
-                                            : wanted.remove_extension(extension.name);
-    }
+void cut_down(const Fact& fact, Plan& plan, const DeviceDescription& wanted) {
+  DeviceDescription& presented = plan.presented;
+  const uint64_t wants = wanted.value(fact);
+  const bool is_set = is_ability(fact) || fact.info().order == Order::superset;
+  // A requirement leaves open the limits that have no known minimum.
+  const bool is_open =
+      !wanted.states(fact) || (wants == 0 && fact == facts::max_workgroup_subgroups);
+  if (!is_ordered(fact) || is_subgroup_size(fact) || fact == facts::api_version ||
+      (is_open && !is_set)) {
+    return;
   }
-  if ((settings.force_lower - settings.hide).contains(Feature::large_workgroups)) {
-    for (const Fact& limit : workgroup_limits) {
-      wanted.set(limit, std::max(wanted.get(limit), offered.get(limit)));
+  if (presented.states(fact)) {
+    presented.set(fact, weaker(fact, presented.value(fact), wants));
+  } else if (presented.is_beyond_instance(fact)) {
+    if (is_ability(fact) && wants == VK_FALSE) {
+      presented.set(fact, VK_FALSE);
     }
-    wanted.set(facts::max_workgroup_subgroups, 0);
+  } else if (!is_ability(fact) && presented.reports(fact)) {
+    presented.set(fact, wants);
   }
-  if (settings.subgroup_size) {
-    for (const Fact& size : subgroup_sizes) {
-      wanted.set(size, 0);
-    }
-    wanted.set(facts::max_workgroup_subgroups, 0);
-  }
-  if (settings.workgroup_memory) {
-    wanted.set(facts::max_workgroup_memory, 0);
-  }
-  return wanted;
 }
 
-void cut_down(DeviceDescription& presented, const DeviceDescription& wanted) {
-  for (const auto& [fact, kind] : shader_facts()) {
-    const uint32_t has = presented.get(fact);
-    const uint32_t wants = wanted.get(fact);
-    if (kind == ShaderFact::Kind::limit) {
-      presented.set(fact, wants == 0 ? has : std::min(has, wants));
-    } else if (kind != ShaderFact::Kind::lanes) {
-      presented.set(fact, has & wants);
-    }
+void cut_down_shader_facts(Plan& plan, const DeviceDescription& wanted) {
+  for (const FactId fact : shader_facts()) {
+    cut_down(fact, plan, wanted);
   }
   for (const std::string& extension : shader_extensions()) {
     if (!wanted.has_extension(extension)) {
-      presented.remove_extension(extension);
+      plan.presented.remove_extension(extension);
     }
   }
+}
+
+// The extension lists what a device cannot do. So any driver can present it, and none can hide it.
+void present_portability_subset(Plan& plan, const DeviceDescription& wanted) {
+  constexpr const char* extension = VK_KHR_PORTABILITY_SUBSET_EXTENSION_NAME;
+  const bool driver_has_it = plan.driver.has_extension(extension);
+  if (driver_has_it == wanted.has_extension(extension)) {
+    return;
+  }
+  plan.presented.add_extension({extension});
+  for (const VkStructureType type :
+       {structure_type<VkPhysicalDevicePortabilitySubsetFeaturesKHR>,
+        structure_type<VkPhysicalDevicePortabilitySubsetPropertiesKHR>}) {
+    for (const Member* member : members_of(type)) {
+      plan.presented.set(member->fact, (driver_has_it ? plan.driver : wanted).value(member->fact));
+    }
+  }
+}
+
+void cut_down_extensions(DeviceDescription& presented, const DeviceDescription& wanted) {
+  for (Extension extension : std::vector(presented.extensions())) {
+    presented.remove_extension(extension.name);
+    const auto theirs = std::ranges::find(wanted.extensions(), extension.name, &Extension::name);
+    if (theirs != wanted.extensions().end()) {
+      extension.version = std::min(extension.version, theirs->version);
+      presented.add_extension(extension);
+    }
+  }
+}
+
+// The probe sees the 31 bits of VkFormatFeatureFlags. The others are masked in each query.
+void cut_down_formats(Plan& plan, const DeviceDescription& wanted) {
+  constexpr VkFormatFeatureFlags2 unprobed = ~VkFormatFeatureFlags2{INT32_MAX};
+  Formats formats = *wanted.formats();
+  for (auto& [format, features] : formats) {
+    if (plan.driver.formats() && plan.driver.formats()->contains(format)) {
+      features = features &
+                 (plan.driver.features_of(format) | FormatFeatures{unprobed, unprobed, unprobed});
+    } else if (plan.driver.formats()) {
+      features = {};
+    }
+  }
+  plan.presented.set_formats(std::move(formats));
+}
+
+void become_whole_device(Plan& plan, const DeviceDescription& wanted) {
+  DeviceDescription& presented = plan.presented;
+  for (const Fact& fact : all_facts()) {
+    if (fact.info().order == Order::identity && wanted.states(fact)) {
+      presented.set(fact, wanted.value(fact));
+    }
+    cut_down(fact, plan, wanted);
+  }
+  presented.limit_api_version(wanted.api_version());
+  presented.reported_names = wanted.reported_names;
+  if (presented.reported_names.device.empty()) {
+    presented.reported_names.device = wanted.name();
+  }
+  cut_down_extensions(presented, wanted);
+  present_portability_subset(plan, wanted);
+  cut_down_formats(plan, wanted);
 }
 
 // Stages with workgroups are promised full subgroups, and a fragment's quad needs its other lanes.
@@ -147,6 +191,12 @@ Settings settings_to_imitate(const DeviceDescription& driver, const Settings& se
     imitating.subgroup_size = size;
   }
 
+  const uint32_t memory = std::min(profile.get(facts::max_workgroup_memory), most_workgroup_memory);
+  if (settings.imitates_whole_device() && !settings.workgroup_memory &&
+      memory > driver.get(facts::max_workgroup_memory)) {
+    imitating.workgroup_memory = memory;
+  }
+
   // Emulation has a price, which must not be paid for what nobody will see.
   for (const FeatureRow& row : feature_table()) {
     const bool is_emulated_for_nothing =
@@ -155,29 +205,71 @@ Settings settings_to_imitate(const DeviceDescription& driver, const Settings& se
                       passes::Target().max_workgroup_invocations &&
                   !has_larger_workgroups(profile, driver)
             : !row.flags.empty() && !has_any_of(row, profile) && !has_any_of(row, driver);
-    if (is_emulated_for_nothing && !settings.force_lower.contains(row.feature)) {
+    const bool is_decided =
+        settings.imitates_whole_device() || shader_features.contains(row.feature);
+    if (is_decided && is_emulated_for_nothing && !settings.force_lower.contains(row.feature)) {
       imitating.hide.insert(row.feature);
     }
   }
   return imitating;
 }
 
-void imitate(Plan& plan, const Settings& settings) {
-  const DeviceDescription wanted = wanted_device(plan.presented, settings);
+DeviceDescription wanted_device(const DeviceDescription& offered, const Settings& settings) {
+  DeviceDescription wanted = settings.loaded_profile->device;
+  const FeatureSet amended = settings.force_lower | settings.hide;
+  for (const FeatureRow& row : feature_table()) {
+    if (!amended.contains(row.feature)) {
+      continue;
+    }
+    for (const Flag& flag : flags_of(row)) {
+      offered.has(flag) ? wanted.raise(flag) : wanted.clear(flag);
+    }
+    for (const Extension& extension : row.extensions) {
+      offered.has_extension(extension.name) ? wanted.add_extension(extension)
+                                            : wanted.remove_extension(extension.name);
+    }
+  }
+  if ((settings.force_lower - settings.hide).contains(Feature::large_workgroups)) {
+    for (const Fact& limit : workgroup_limits) {
+      wanted.set(limit, std::max(wanted.get(limit), offered.get(limit)));
+    }
+    wanted.forget(facts::max_workgroup_subgroups);
+  }
+  if (settings.subgroup_size) {
+    wanted.forget(facts::max_workgroup_subgroups);
+  }
+  if (settings.workgroup_memory) {
+    wanted.forget(facts::max_workgroup_memory);
+  }
+  for (const Fact& size : subgroup_sizes) {
+    if (settings.subgroup_size || wanted.get(size) == 0) {
+      wanted.forget(size);
+    }
+  }
+  hide_by_name(wanted, settings);
+  return wanted;
+}
+
+void imitate(Plan& plan, const DeviceDescription& wanted, const Settings& settings) {
+  plan.profile = wanted.name();
+  plan.is_whole_device = settings.imitates_whole_device();
   add_missing_stages(plan, wanted);
   if (plan.lowering.subgroup_size) {
     offer_size_control(plan.presented, wanted);
   }
-  cut_down(plan.presented, wanted);
+  if (plan.is_whole_device) {
+    become_whole_device(plan, wanted);
+  } else {
+    cut_down_shader_facts(plan, wanted);
+  }
 
   for (const FeatureRow& row : feature_table()) {
-    if (!(settings.hide | settings.force_lower).contains(row.feature)) {
-      explain(*std::ranges::find(plan.features, row.feature, &FeatureStatus::feature), row, plan,
-              wanted);
+    FeatureStatus& status = *std::ranges::find(plan.features, row.feature, &FeatureStatus::feature);
+    const bool is_decided = plan.is_whole_device || shader_features.contains(row.feature);
+    if (is_decided && !(settings.hide | settings.force_lower).contains(row.feature)) {
+      explain(status, row, plan, wanted);
     }
   }
-  plan.profile = wanted.name();
-  plan.unmatched = find_unmatched(plan, wanted);
 }
 
 }  // namespace downshift::plan

@@ -1,9 +1,8 @@
 #include "plan/profile/json.h"
 
 #include <algorithm>
-#include <array>
+#include <iterator>
 #include <nlohmann/json.hpp>
-#include <sstream>
 #include <tuple>
 
 #include "plan/settings/settings.h"
@@ -15,6 +14,25 @@ std::string abridged(std::string_view text, size_t length) {
   return std::string(text.substr(0, length)) + (text.size() > length ? "..." : "");
 }
 
+// Tells how far the parser has read, which its events do not.
+struct WatchedIterator {
+  using iterator_category = std::input_iterator_tag;
+  using value_type = char;
+  using difference_type = ptrdiff_t;
+  using pointer = const char*;
+  using reference = const char&;
+
+  const char* position;
+  const char** furthest;
+
+  const char& operator*() const { return *position; }
+  WatchedIterator& operator++() {
+    *furthest = ++position;
+    return *this;
+  }
+  bool operator==(const WatchedIterator& other) const { return position == other.position; }
+};
+
 }  // namespace
 
 // Builds the tree from the parser's events. The parser's own tree would forget the lines, and would
@@ -22,13 +40,14 @@ std::string abridged(std::string_view text, size_t length) {
 class Json::Reader final : public nlohmann::json_sax<nlohmann::json> {
  public:
   Reader(const std::string& text, const std::string& source)
-      : text_(text), source_(source), stream_(text), open_(1) {}
+      : text_(text), source_(source), counted_(text.data()), read_(text.data()), open_(1) {}
 
   Json read() {
     constexpr bool strict = true;
     constexpr bool allow_comments = true;
-    nlohmann::json::sax_parse(stream_, this, nlohmann::json::input_format_t::json, strict,
-                              allow_comments);
+    nlohmann::json::sax_parse(WatchedIterator{text_.data(), &read_},
+                              WatchedIterator{text_.data() + text_.size(), &read_}, this,
+                              nlohmann::json::input_format_t::json, strict, allow_comments);
     return std::move(open_.front().children_.front());
   }
 
@@ -69,9 +88,8 @@ class Json::Reader final : public nlohmann::json_sax<nlohmann::json> {
  private:
   // The parser may have read one character beyond the value, so that one is not counted yet.
   uint32_t current_line() {
-    const auto unread = static_cast<size_t>(std::max<ptrdiff_t>(stream_.rdbuf()->in_avail(), 0));
-    for (; counted_ + 1 < text_.size() - unread; ++counted_) {
-      line_ += text_[counted_] == '\n' ? 1u : 0u;
+    for (; read_ - counted_ > 1; ++counted_) {
+      line_ += *counted_ == '\n' ? 1u : 0u;
     }
     return line_;
   }
@@ -111,8 +129,8 @@ class Json::Reader final : public nlohmann::json_sax<nlohmann::json> {
 
   const std::string& text_;
   const std::string& source_;
-  std::istringstream stream_;
-  size_t counted_ = 0;
+  const char* counted_;
+  const char* read_;
   uint32_t line_ = 1;
   std::string key_;
   std::vector<Json> open_;  // A holder for the root, and then each value that is not yet closed.

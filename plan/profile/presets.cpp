@@ -8,6 +8,7 @@
 namespace downshift::plan {
 
 std::span<const Preset> presets() {
+  using namespace std::string_view_literals;
   static constexpr auto all = std::to_array<Preset>({
 #include "presets.inc"
   });

@@ -7,6 +7,8 @@
 #include "base/text.h"
 #include "plan/profile/claims.h"
 #include "plan/profile/documents.h"
+#include "plan/profile/gpuinfo_report.h"
+#include "plan/profile/shader_facts.h"
 #include "plan/profile/values.h"
 #include "plan/profile/weakest_device.h"
 
@@ -26,27 +28,42 @@ std::string text_or(const Json& object, std::string_view key, const std::string&
   return member && !member->text().empty() ? member->text() : fallback;
 }
 
-const Claims& read_block(const Json& reference, const Json& file, BlockReader& reader) {
-  const Json* block = required(file, "capabilities").find(reference.string());
-  if (!block) {
-    reference.refuse("the file's capabilities have no block \"" + reference.text() + '"');
-  }
-  return reader.read(*block);
-}
+class BlockReader {
+ public:
+  const std::set<FactId> facts_of_shaders = shader_facts();
+  ProfileWarnings warnings;
 
-// An entry names one block, or is a list of blocks of which a device needs only one.
-Claims read_entry(const Json& entry, const Json& file, BlockReader& reader) {
-  if (!entry.is(Json::Kind::array)) {
-    return read_block(entry, file, reader);
+  // An entry names one block, or is a list of blocks of which a device needs only one.
+  void add_entry(const Json& entry, const Json& file, DeviceDescription& claims) {
+    std::optional<DeviceDescription> common;
+    for (const Json& reference :
+         entry.is(Json::Kind::array) ? entry.items() : std::span(&entry, 1)) {
+      if (common) {
+        keep_common_claims(*common, read(reference, file));
+      } else {
+        common = read(reference, file);
+      }
+    }
+    if (common) {
+      add_claims(claims, *common);
+    }
   }
-  std::optional<Claims> common;
-  for (const Json& alternative : entry.items()) {
-    const Claims& claims = read_block(alternative, file, reader);
-    common = common.value_or(claims);
-    common->keep_common(claims);
+
+ private:
+  DeviceDescription read(const Json& reference, const Json& file) {
+    const Json* block = required(file, "capabilities").find(reference.string());
+    if (!block) {
+      reference.refuse("the file's capabilities have no block \"" + reference.text() + '"');
+    }
+    if (++blocks_read_ > max_blocks) {
+      reference.refuse("a profile may name at most " + std::to_string(max_blocks) + " blocks");
+    }
+    return read_block(*block, facts_of_shaders, warnings);
   }
-  return common.value_or(Claims{});
-}
+
+  static constexpr size_t max_blocks = 256;
+  size_t blocks_read_ = 0;
+};
 
 // The profile and all that it includes, directly or not, each once.
 std::vector<Definition> with_included(const Definition& chosen, Documents& documents) {
@@ -64,34 +81,72 @@ std::vector<Definition> with_included(const Definition& chosen, Documents& docum
   return all;
 }
 
-// A requirement has no reason to say that a feature is absent.
-bool denies_a_feature(const Claims& claims) {
-  return std::ranges::any_of(claims.facts, [](const auto& entry) {
-    return entry.second.about.kind == ShaderFact::Kind::boolean && entry.second.value == VK_FALSE;
-  });
+// A requirement has no reason to name a vendor, or to say that a shader feature is absent.
+bool is_dump(const DeviceDescription& claims, const std::set<FactId>& facts_of_shaders) {
+  return claims.states(facts::vendor_id) || std::ranges::any_of(facts_of_shaders, [&](Fact fact) {
+           return fact.info().type == ValueType::boolean && claims.states(fact) &&
+                  !claims.has({fact});
+         });
+}
+
+Profile finish(DeviceDescription claims, std::string description, const BlockReader& reader) {
+  const bool dump = is_dump(claims, reader.facts_of_shaders);
+  const auto& [of_shader_facts, of_the_rest] = reader.warnings;
+  return {.device = weakest_device(std::move(claims), dump ? Origin::dump : Origin::requirement),
+          .is_dump = dump,
+          .description = std::move(description),
+          .warnings = {of_shader_facts.begin(), of_shader_facts.end()},
+          .warnings_on_the_rest = {of_the_rest.begin(), of_the_rest.end()}};
+}
+
+Profile load_report(const Json& file, BlockReader& reader) {
+  const DeviceDescription read =
+      read_gpuinfo_report(file, reader.facts_of_shaders, reader.warnings);
+  const Json& properties = required(file, "properties");
+  const uint32_t version = read.get(facts::api_version);
+  if (version < VK_API_VERSION_1_0 || VK_API_VERSION_MAJOR(version) != 1) {
+    required(properties, "apiVersion").refuse_as_not("a packed Vulkan version");
+  }
+  DeviceDescription claims(text_or(properties, "deviceName", "a device without a name"), version);
+  add_claims(claims, read);
+  return finish(std::move(claims),
+                "Driver " + text_or(properties, "driverVersionText", "unknown") +
+                    ". From a report in the format of vulkan.gpuinfo.org",
+                reader);
 }
 
 }  // namespace
 
 Profile load_profile(const std::string& source, const std::string& name) {
   Documents documents(source);
-  const Definition chosen = documents.chosen(std::string(base::trim(name)));
-
   BlockReader reader;
-  Claims claims;
+  if (is_gpuinfo_report(documents.root())) {
+    return load_report(documents.root(), reader);
+  }
+
+  const Definition chosen = documents.chosen(std::string(base::trim(name)));
+  DeviceDescription claims(text_or(*chosen.profile, "label", chosen.profile->key()), 0);
   uint32_t api_version = 0;
   for (const auto& [profile, file] : with_included(chosen, documents)) {
     api_version = std::max(api_version, read_api_version(required(*profile, "api-version")));
     for (const Json& entry : required(*profile, "capabilities").items()) {
-      claims.add(read_entry(entry, *file, reader));
+      reader.add_entry(entry, *file, claims);
     }
   }
+  claims.set_api_version(api_version);
+  return finish(std::move(claims), text_or(*chosen.profile, "description", ""), reader);
+}
 
-  const Json& profile = *chosen.profile;
-  return {.device = weakest_device(claims, text_or(profile, "label", profile.key()), api_version),
-          .is_dump = denies_a_feature(claims),
-          .description = text_or(profile, "description", ""),
-          .warnings = {reader.warnings().begin(), reader.warnings().end()}};
+std::vector<std::string> abridged_warnings(const Profile& profile) {
+  constexpr size_t most = 5;
+  std::vector<std::string> all = profile.warnings;
+  std::ranges::copy(profile.warnings_on_the_rest, std::back_inserter(all));
+  if (const size_t count = all.size(); count > most) {
+    all.resize(most - 1);
+    all.push_back("the profile has " + std::to_string(count - all.size()) +
+                  " more such faults; `downshift presets --export FILE` lists them");
+  }
+  return all;
 }
 
 DeviceDescription device_to_lower_for(const Profile& profile) {

@@ -7,12 +7,16 @@
 namespace downshift::plan {
 namespace {
 
-using enum ShaderFact::Kind;
+std::vector<FeatureRow> shader_rows() {
+  std::vector<FeatureRow> rows = feature_table();
+  std::erase_if(rows, [](const FeatureRow& row) { return !shader_features.contains(row.feature); });
+  return rows;
+}
 
-// What a device has only together with a feature, or only at its own subgroup size.
-std::vector<Dependent> all_dependents() {
+// What a device has only together with one of these features, or only at its own subgroup size.
+std::vector<Dependent> dependents_of(const std::vector<FeatureRow>& rows) {
   std::vector<Dependent> all = all_size_dependents();
-  for (const FeatureRow& row : feature_table()) {
+  for (const FeatureRow& row : rows) {
     all.insert(all.end(), row.dependents.begin(), row.dependents.end());
   }
   return all;
@@ -20,68 +24,61 @@ std::vector<Dependent> all_dependents() {
 
 }  // namespace
 
-std::vector<ShaderFact> shader_facts() {
-  std::vector<ShaderFact> all = {
-      {facts::subgroup_size, lanes},
-      {facts::min_subgroup_size, lanes},
-      {facts::max_subgroup_size, lanes},
-      {facts::subgroup_stages, stages},
-      {facts::subgroup_operations, operations},
-      {facts::subgroup_extended_types, boolean},
-      {facts::dynamic_broadcast, boolean},
-      {facts::subgroup_size_control, boolean},
-      {facts::compute_full_subgroups, boolean},
-      {facts::sizable_stages, stages},
-      {facts::max_workgroup_subgroups, limit},
-      {facts::max_workgroup_memory, limit},
-      {facts::max_workgroup_invocations, limit},
-  };
-  for (const auto& axes : {facts::max_workgroup_size, facts::max_workgroup_count}) {
-    for (const Fact& axis : axes) {
-      all.push_back({axis, limit});
+std::set<FactId> shader_facts() {
+  std::set<FactId> all;
+  for (const Fact& fact :
+       {facts::subgroup_size, facts::min_subgroup_size, facts::max_subgroup_size,
+        facts::subgroup_stages, facts::subgroup_operations, facts::subgroup_extended_types,
+        DOWNSHIFT_FACT(Vulkan12Features, subgroupBroadcastDynamicId), facts::subgroup_size_control,
+        facts::compute_full_subgroups, facts::sizable_stages, facts::max_workgroup_subgroups,
+        facts::max_workgroup_memory, facts::max_workgroup_invocations, facts::max_workgroup_size[0],
+        facts::max_workgroup_size[1], facts::max_workgroup_size[2],
+        DOWNSHIFT_LIMIT(maxComputeWorkGroupCount[0]), DOWNSHIFT_LIMIT(maxComputeWorkGroupCount[1]),
+        DOWNSHIFT_LIMIT(maxComputeWorkGroupCount[2])}) {
+    all.insert(fact.id());
+  }
+  // The float controls of the two types that can be emulated.
+  for (const Member* control :
+       members_of(structure_type<VkPhysicalDeviceFloatControlsProperties>)) {
+    if (control->path.ends_with("Float16") || control->path.ends_with("Float64")) {
+      all.insert(control->fact);
     }
   }
 
   const auto add = [&](const std::vector<Flag>& flags) {
     for (const Flag& flag : flags) {
-      const auto is_it = [&](const ShaderFact& known) { return are_same(known.fact, flag.fact); };
-      if (flag.mask == VK_TRUE && std::ranges::none_of(all, is_it)) {
-        all.push_back({flag.fact, boolean});
-      }
+      all.insert(flag.fact.id());
     }
   };
-  for (const FeatureRow& row : feature_table()) {
+  const std::vector<FeatureRow> rows = shader_rows();
+  for (const FeatureRow& row : rows) {
     add(flags_of(row));
   }
-  for (const Dependent& dependent : all_dependents()) {
+  for (const Dependent& dependent : dependents_of(rows)) {
     add(dependent.flags);
   }
+  all.erase(FactId::none);
   return all;
 }
 
-std::vector<std::string> shader_extensions() {
-  std::vector<std::string> all = {VK_KHR_SHADER_SUBGROUP_EXTENDED_TYPES_EXTENSION_NAME,
-                                  VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME};
-  for (const FeatureRow& row : feature_table()) {
-    std::ranges::transform(row.extensions, std::back_inserter(all), &Extension::name);
+std::set<std::string, std::less<>> shader_extensions() {
+  std::set<std::string, std::less<>> all = {VK_KHR_SHADER_SUBGROUP_EXTENDED_TYPES_EXTENSION_NAME,
+                                            VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME};
+  const std::vector<FeatureRow> rows = shader_rows();
+  for (const FeatureRow& row : rows) {
+    std::ranges::transform(row.extensions, std::inserter(all, all.end()), &Extension::name);
   }
-  for (const Dependent& dependent : all_dependents()) {
-    all.insert(all.end(), dependent.extensions.begin(), dependent.extensions.end());
-  }
-  std::ranges::sort(all);
-  all.erase(std::ranges::unique(all).begin(), all.end());
-  return all;
-}
-
-std::optional<Feature> feature_reported_by(const Flag& flag) {
-  for (const FeatureRow& row : feature_table()) {
-    if (std::ranges::any_of(flags_of(row), [&](const Flag& own) {
-          return are_same(flag.fact, own.fact) && (own.mask & flag.mask) != 0;
-        })) {
-      return row.feature;
+  for (const Dependent& dependent : dependents_of(rows)) {
+    for (const std::string_view name : dependent.extensions) {
+      all.emplace(name);
     }
   }
-  return std::nullopt;
+  return all;
+}
+
+bool is_subgroup_size(const Fact& fact) {
+  return fact == facts::subgroup_size || fact == facts::min_subgroup_size ||
+         fact == facts::max_subgroup_size;
 }
 
 }  // namespace downshift::plan

@@ -1,44 +1,22 @@
 #pragma once
 
-#include <optional>
+#include <set>
 #include <string>
-#include <vector>
 
 #include "plan/features/feature_table.h"
 
-// The part of a device that a profile decides. The rest is for the Khronos Profiles layer.
+// The part of a device that a profile decides even without `imitate = all`.
 namespace downshift::plan {
 
-struct ShaderFact {
-  enum class Kind { boolean, stages, operations, limit, lanes };
+inline constexpr FeatureSet shader_features =
+    subgroup_features |
+    FeatureSet{Feature::int8,      Feature::int16,           Feature::int64,
+               Feature::float16,   Feature::float64,         Feature::storage8,
+               Feature::storage16, Feature::draw_parameters, Feature::large_workgroups};
 
-  Fact fact;
-  Kind kind;
+std::set<FactId> shader_facts();
+std::set<std::string, std::less<>> shader_extensions();
 
-  bool is_number() const { return kind == Kind::limit || kind == Kind::lanes; }
-};
+bool is_subgroup_size(const Fact& fact);
 
-std::vector<ShaderFact> shader_facts();
-std::vector<std::string> shader_extensions();
-
-// The feature whose row has this among its flags.
-std::optional<Feature> feature_reported_by(const Flag& flag);
-
-// Those that no row of the feature table reports.
-namespace facts {
-
-inline constexpr Fact dynamic_broadcast = {
-    DOWNSHIFT_MEMBER(VkPhysicalDeviceVulkan12Features, subgroupBroadcastDynamicId)};
-inline constexpr Fact compute_full_subgroups = {
-    DOWNSHIFT_MEMBER(VkPhysicalDeviceSubgroupSizeControlFeatures, computeFullSubgroups),
-    DOWNSHIFT_MEMBER(VkPhysicalDeviceVulkan13Features, computeFullSubgroups)};
-inline constexpr std::array<Fact, 3> max_workgroup_count = {
-    Fact{DOWNSHIFT_MEMBER(VkPhysicalDeviceProperties2,
-                          properties.limits.maxComputeWorkGroupCount[0])},
-    Fact{DOWNSHIFT_MEMBER(VkPhysicalDeviceProperties2,
-                          properties.limits.maxComputeWorkGroupCount[1])},
-    Fact{DOWNSHIFT_MEMBER(VkPhysicalDeviceProperties2,
-                          properties.limits.maxComputeWorkGroupCount[2])}};
-
-}  // namespace facts
 }  // namespace downshift::plan

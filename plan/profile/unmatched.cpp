@@ -2,75 +2,138 @@
 
 #include <algorithm>
 
+#include "base/text.h"
+#include "plan/device/fact_value.h"
 #include "plan/profile/shader_facts.h"
-#include "plan/profile/values.h"
 
 namespace downshift::plan {
 namespace {
 
-using Kind = ShaderFact::Kind;
-
-const char* general_cause(bool driver_has_it) {
-  return driver_has_it ? "it cannot go with what is emulated"
-                       : "the driver lacks it, and it is not emulated";
-}
-
-// The plan's own words, if it has any, on why the flag is not presented.
-std::string cause_of(const Flag& flag, const Plan& plan) {
-  if (const std::optional<Feature> feature = feature_reported_by(flag)) {
-    const auto status = std::ranges::find(plan.features, *feature, &FeatureStatus::feature);
-    if (status->support == Support::unavailable) {
-      return status->reason;
-    }
-  }
-  return general_cause(plan.driver.has(flag));
-}
-
 // Drivers report float controls even for the types that they do not have.
 bool is_moot(const Fact& fact, const DeviceDescription& device) {
-  const Member type = name_of(fact).ends_with("Float16")
-                          ? DOWNSHIFT_MEMBER(VkPhysicalDeviceVulkan12Features, shaderFloat16)
-                          : DOWNSHIFT_MEMBER(VkPhysicalDeviceFeatures2, features.shaderFloat64);
-  return fact.aliases().front().structure ==
-             structure_type<VkPhysicalDeviceFloatControlsProperties> &&
-         device.get(type) == VK_FALSE;
+  const std::string_view name = name_of(fact);
+  const Flag type = name.ends_with("Float16") ? DOWNSHIFT_FLAG(Vulkan12Features, shaderFloat16)
+                                              : DOWNSHIFT_FLAG(Features2, features.shaderFloat64);
+  return !fact.is_feature() && (name.ends_with("Float16") || name.ends_with("Float64")) &&
+         !device.has(type);
 }
 
-std::string shortfall(const ShaderFact& about, const Plan& plan, const DeviceDescription& wanted) {
-  const uint32_t wants = wanted.get(about.fact);
-  const uint32_t has = plan.presented.get(about.fact);
-  if (about.is_number()) {
-    const bool is_matched = wants == 0 || wants == has;
-    return is_matched ? ""
-                      : "the profile has " + std::to_string(wants) + ", and the device presents " +
-                            std::to_string(has);
+class Comparison {
+ public:
+  Comparison(const Plan& plan, const DeviceDescription& wanted)
+      : plan_(plan), presented_(plan.presented), wanted_(wanted) {}
+
+  void add_fact(const Fact& fact) {
+    if (!wanted_.states(fact) || wanted_.value(fact) == presented_.value(fact) ||
+        presented_.is_beyond_instance(fact)) {
+      return;
+    }
+    if (std::string reason = shortfall(fact); !reason.empty()) {
+      found.push_back({std::string(name_of(fact)), std::move(reason)});
+    }
   }
-  const uint32_t missing = wants & ~has;
-  if (missing == 0 || is_moot(about.fact, wanted)) {
-    return "";
+
+  void add_extension(const std::string& name) {
+    if (wanted_.has_extension(name) && !presented_.has_extension(name)) {
+      found.push_back({name, cause_for(name, plan_.driver.has_extension(name))});
+    }
   }
-  const std::string cause = cause_of({about.fact, missing}, plan);
-  return about.kind == Kind::boolean
-             ? cause
-             : "the profile also has " + names_of_flags(missing, about.kind) + "; " + cause;
-}
+
+  // One entry for all, since a phone's compressed formats alone are dozens.
+  void add_formats() {
+    std::vector<std::string_view> absent;
+    std::vector<std::string_view> weaker;
+    for (const auto& [format, features] : *wanted_.formats()) {
+      if (const FormatFeatures has = presented_.features_of(format); has != features) {
+        const std::string_view name =
+            name_of_enumerant(EnumId::format, static_cast<uint64_t>(format));
+        (has == FormatFeatures{} ? absent : weaker)
+            .push_back(name.empty() ? "one newer than the registry"
+                                    : name.substr(info_of(EnumId::format).prefix.size()));
+      }
+    }
+    if (!absent.empty()) {
+      found.push_back({"formats", "the driver lacks " + base::join(absent, ", ")});
+    }
+    if (!weaker.empty()) {
+      found.push_back({"format features", "the driver has fewer for " + base::join(weaker, ", ")});
+    }
+  }
+
+  std::vector<Unmatched> found;
+
+ private:
+  std::string cause_for(std::string_view name, bool driver_has_it) const {
+    const auto withheld = std::ranges::find(plan_.withheld, name, &Withheld::name);
+    if (withheld != plan_.withheld.end()) {
+      return withheld->reason;
+    }
+    return driver_has_it ? "it cannot go with what is emulated"
+                         : "the driver lacks it, and it is not emulated";
+  }
+
+  // The plan's own words, if it has any, on why the flag is not presented.
+  std::string cause_for(const Flag& flag) const {
+    const auto overlaps = [&](const Flag& own) {
+      return own.fact == flag.fact && (own.mask & flag.mask) != 0;
+    };
+    for (const FeatureRow& row : table_) {
+      const auto status = std::ranges::find(plan_.features, row.feature, &FeatureStatus::feature);
+      if (status->support == Support::unavailable && std::ranges::any_of(flags_of(row), overlaps)) {
+        return status->reason;
+      }
+    }
+    return cause_for(name_of(flag.fact), plan_.driver.has(flag));
+  }
+
+  std::string shortfall(const Fact& fact) const {
+    const uint64_t wants = wanted_.value(fact);
+    const uint64_t has = presented_.value(fact);
+    if (!is_ability(fact) && fact.info().order != Order::superset) {
+      return "the profile has " + describe_value(fact, wants) + ", and the device presents " +
+             describe_value(fact, has);
+    }
+    const auto missing = static_cast<uint32_t>(wants & ~has);
+    if (missing == 0 || is_moot(fact, wanted_)) {
+      return "";
+    }
+    const std::string cause = cause_for({fact, missing});
+    return is_ability(fact)
+               ? cause
+               : "the profile also has " + describe_value(fact, missing) + "; " + cause;
+  }
+
+  const Plan& plan_;
+  const DeviceDescription& presented_;
+  const DeviceDescription& wanted_;
+  std::vector<FeatureRow> table_ = feature_table();
+};
 
 }  // namespace
 
 std::vector<Unmatched> find_unmatched(const Plan& plan, const DeviceDescription& wanted) {
-  std::vector<Unmatched> unmatched;
-  for (const ShaderFact& about : shader_facts()) {
-    if (std::string reason = shortfall(about, plan, wanted); !reason.empty()) {
-      unmatched.push_back({std::string(name_of(about.fact)), std::move(reason)});
+  Comparison comparison(plan, wanted);
+  const std::set<FactId> of_shaders = shader_facts();
+  for (const Fact& fact : all_facts()) {
+    // An extension that is missing stands for its own features and limits.
+    const bool is_compared = plan.is_whole_device && wanted.reports(fact) &&
+                             plan.presented.reports(fact) &&
+                             fact.info().order != Order::drivers_own;
+    if (is_compared || of_shaders.contains(fact.id())) {
+      comparison.add_fact(fact);
     }
+  }
+  if (!plan.is_whole_device) {
+    for (const std::string& name : shader_extensions()) {
+      comparison.add_extension(name);
+    }
+    return comparison.found;
   }
   for (const Extension& extension : wanted.extensions()) {
-    if (!plan.presented.has_extension(extension.name)) {
-      unmatched.push_back(
-          {extension.name, general_cause(plan.driver.has_extension(extension.name))});
-    }
+    comparison.add_extension(extension.name);
   }
-  return unmatched;
+  comparison.add_formats();
+  return comparison.found;
 }
 
 }  // namespace downshift::plan

@@ -6,7 +6,7 @@
 
 namespace downshift::plan {
 
-// Each shader fact that `wanted` has and the presented device does not.
+// What `wanted` has and the presented device does not, as far as the plan imitates it.
 std::vector<Unmatched> find_unmatched(const Plan& plan, const DeviceDescription& wanted);
 
 }  // namespace downshift::plan

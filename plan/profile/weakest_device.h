@@ -1,14 +1,14 @@
 #pragma once
 
-#include <string>
-
 #include "plan/device/device_description.h"
-#include "plan/profile/claims.h"
 
 namespace downshift::plan {
 
+// A dump gives one device's values, where a requirement gives floors.
+enum class Origin { dump, requirement };
+
 // A device with what is claimed, what the specification then requires, and nothing more. Subgroup
-// sizes that are not claimed stay zero.
-DeviceDescription weakest_device(const Claims& claims, std::string name, uint32_t api_version);
+// sizes that are not claimed stay zero, and limits without a known minimum stay unstated.
+DeviceDescription weakest_device(DeviceDescription claims, Origin origin);
 
 }  // namespace downshift::plan

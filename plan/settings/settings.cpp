@@ -7,6 +7,7 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "passes/quirks/table.h"
+#include "plan/device/fact.h"
 #include "plan/profile/presets.h"
 
 namespace downshift::plan {
@@ -38,6 +39,11 @@ std::vector<Choice> skipped_size_choices() {
   choices.front() = {"presented", "The size that the other shaders get"};
   return choices;
 }
+
+constexpr auto imitations = std::to_array<Choice>({
+    {"shaders", "Subgroups, types, draw parameters and compute limits"},
+    {"all", "Every feature, extension, limit and format, and its version, name and ids"},
+});
 
 std::vector<Choice> feature_choices(std::string_view description) {
   std::vector<Choice> choices(feature_names.size());
@@ -87,11 +93,18 @@ size_t find_choice(const SettingRow& row, std::string_view text) {
 
 constexpr std::string_view list_separators = ",;: \t\r\n\"'";
 
+// `none` lets a source override another's list, which an empty value does not.
+std::vector<std::string_view> items_of(std::string_view list) {
+  std::vector<std::string_view> items = base::split(list, list_separators);
+  std::erase_if(items, [](std::string_view item) { return base::to_lower(item) == "none"; });
+  return items;
+}
+
 // One overload for each type that a member of Settings can have.
 template <typename Enum>
 void parse(const SettingRow& row, std::string_view text, EnumSet<Enum>& value) {
   value = {};
-  for (const std::string_view item : base::split(text, list_separators)) {
+  for (const std::string_view item : items_of(text)) {
     value.insert(static_cast<Enum>(find_choice(row, item)));
   }
 }
@@ -124,7 +137,7 @@ void parse(const SettingRow& row, std::string_view text, ShaderHashes& value) {
       for (const std::string_view word : words) {
         value.insert(as_hash(row, word).value_or(""));
       }
-    } else {
+    } else if (!items_of(item).empty()) {
       value.emplace(base::trim(item));
     }
   }
@@ -141,6 +154,10 @@ void parse(const SettingRow& row, std::string_view text, LogLevel& value) {
 void parse(const SettingRow& row, std::string_view text, std::optional<uint32_t>& subgroup_size) {
   const size_t choice = find_choice(row, text);
   subgroup_size = choice == 0 ? std::nullopt : std::optional(1U << (choice - 1));
+}
+
+void parse(const SettingRow& row, std::string_view text, Imitation& value) {
+  value = static_cast<Imitation>(find_choice(row, text));
 }
 
 void parse(const SettingRow& row, std::string_view text, bool& value) {
@@ -165,6 +182,54 @@ void parse(const SettingRow& /*row*/, std::string_view text, std::string& value)
 template <auto member>
 void assign_to(Settings& settings, const SettingRow& row, std::string_view text) {
   parse(row, text, settings.*member);
+}
+
+std::vector<Choice> force_lower_choices() {
+  std::vector<Choice> choices = feature_choices("Emulate this feature");
+  choices.push_back({"all", "Emulate every feature"});
+  return choices;
+}
+
+void assign_force_lower(Settings& settings, const SettingRow& row, std::string_view text) {
+  parse(row, text, settings.force_lower);
+  if (settings.force_lower.contains(static_cast<Feature>(feature_names.size()))) {
+    settings.force_lower = all_features;
+  }
+}
+
+// Downshift's own names in the order of their enum, and then Vulkan's.
+std::vector<std::string_view> names_to_hide(const SettingRow& row) {
+  std::vector<std::string_view> names = row.choice_names();
+  std::ranges::copy(device_extensions(), std::back_inserter(names));
+  for (const Fact& fact : all_facts()) {
+    if (fact.is_feature()) {
+      names.push_back(name_of(fact));
+    }
+  }
+  return names;
+}
+
+void assign_hide(Settings& settings, const SettingRow& row, std::string_view text) {
+  const std::vector<std::string_view> names = names_to_hide(row);
+  for (const std::string_view item : items_of(text)) {
+    const std::string word = base::to_lower(item);
+    const auto found = std::ranges::find(names, word, base::to_lower);
+    if (found == names.end()) {
+      const auto distance = [&](std::string_view name) {
+        return base::edit_distance(word, base::to_lower(name));
+      };
+      throw SettingError("'" + std::string(item) +
+                         "' is not a valid value for hide; the nearest is " +
+                         std::string(std::ranges::min(names, {}, distance)) +
+                         ". Valid values: " + base::join(row.choice_names(), ", ") +
+                         ", and the names of Vulkan's device features and extensions");
+    }
+    if (const auto index = static_cast<size_t>(found - names.begin()); index < row.choices.size()) {
+      settings.hide.insert(static_cast<Feature>(index));
+    } else {
+      settings.hidden_names.insert(*found);
+    }
+  }
 }
 
 void assign_checks(Settings& settings, const SettingRow& row, std::string_view text) {
@@ -195,7 +260,6 @@ void assign_mediump_sites(Settings& settings, const SettingRow& /*row*/, std::st
 }
 
 void assign_workgroup_memory(Settings& settings, const SettingRow& row, std::string_view text) {
-  constexpr uint64_t most = 131072;
   const std::string word = base::to_lower(base::trim(text));
   if (word == row.default_value) {
     settings.workgroup_memory.reset();
@@ -206,10 +270,10 @@ void assign_workgroup_memory(Settings& settings, const SettingRow& row, std::str
   const std::string_view unit = base::trim(end);
   const bool is_kib = unit == "k" || unit == "kb" || unit == "kib";
   const uint64_t bytes = uint64_t{number} * (is_kib ? 1024 : 1);
-  if (bytes == 0 || bytes > most || !(is_kib || unit.empty())) {
+  if (bytes == 0 || bytes > most_workgroup_memory || !(is_kib || unit.empty())) {
     throw SettingError("'" + std::string(text) + "' is not a valid value for " +
                        std::string(row.name) + ". Valid values: native, or from 1 to " +
-                       std::to_string(most) + " bytes, written as 49152 or 48KiB");
+                       std::to_string(most_workgroup_memory) + " bytes, written as 49152 or 48KiB");
   }
   settings.workgroup_memory = static_cast<uint32_t>(bytes);
 }
@@ -247,14 +311,15 @@ std::vector<SettingRow> settings_table() {
        .label = "Force lowering",
        .description = "Features to emulate even though the driver has them",
        .type = SettingType::list,
-       .choices = feature_choices("Emulate this feature"),
-       .assign = assign_to<&Settings::force_lower>},
+       .choices = force_lower_choices(),
+       .assign = assign_force_lower},
       {.name = "hide",
        .label = "Hide",
-       .description = "Features that the application must not see",
+       .description = "Features that the application must not see. Any Vulkan feature or extension "
+                      "can be named too",
        .type = SettingType::list,
        .choices = feature_choices("Hide this feature"),
-       .assign = assign_to<&Settings::hide>},
+       .assign = assign_hide},
       {.name = "passes",
        .label = "Opt-in passes",
        .description = "Rewrites to run whatever the driver has, to step around a fault of it",
@@ -286,6 +351,13 @@ std::vector<SettingRow> settings_table() {
        .description = "Which profile to take from a file that has several",
        .type = SettingType::text,
        .assign = assign_to<&Settings::profile_name>},
+      {.name = "imitate",
+       .label = "Imitate",
+       .description = "How much of the profile's device to present and enforce",
+       .type = SettingType::choice,
+       .choices = {imitations.begin(), imitations.end()},
+       .default_value = "shaders",
+       .assign = assign_to<&Settings::imitate>},
       {.name = "checks",
        .label = "Checks",
        .description = "Rewrites that make a shader's own mistakes show",

@@ -29,15 +29,22 @@ struct Profile;
 // Hashes as shader_hash() spells them, and patterns for debug names.
 using ShaderHashes = std::set<std::string>;
 
+// How much of a profile's device is presented.
+enum class Imitation { shaders, all };
+
+inline constexpr uint32_t most_workgroup_memory = 131072;
+
 struct Settings {
   FeatureSet force_lower;
   FeatureSet hide;
+  std::set<std::string_view> hidden_names;  // The Vulkan features and extensions in `hide`.
   OptInSet passes;
   std::optional<uint32_t> subgroup_size;
   std::optional<uint32_t> workgroup_memory;  // In bytes.
   std::string profile;
   std::string profile_name;
   std::shared_ptr<const Profile> loaded_profile;  // What those two name, once they are resolved.
+  Imitation imitate = Imitation::shaders;
   CheckSet checks;
   std::vector<Suppression> suppressions;
   std::optional<QuirkSet> quirks;  // Absent for those of the device that is imitated.
@@ -55,6 +62,8 @@ struct Settings {
   std::string report_file;
 
   Spelling spelling = Spelling::setting;  // That of the strongest source that sets anything.
+
+  bool imitates_whole_device() const { return loaded_profile && imitate == Imitation::all; }
 
   friend bool operator==(const Settings&, const Settings&) = default;
 };

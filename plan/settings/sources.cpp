@@ -57,11 +57,17 @@ void load_named_profile(Resolved& resolved) {
     if (!settings.profile_name.empty()) {
       resolved.warnings.emplace_back("`profile_name` is ignored, because `profile` is not set");
     }
+    if (settings.imitate == Imitation::all) {
+      resolved.warnings.emplace_back("`imitate` is ignored, because `profile` is not set");
+    }
     return;
   }
   settings.loaded_profile =
       std::make_shared<Profile>(load_profile(settings.profile, settings.profile_name));
-  std::ranges::copy(settings.loaded_profile->warnings, std::back_inserter(resolved.warnings));
+  const Profile& profile = *settings.loaded_profile;
+  const std::vector<std::string> warnings =
+      settings.imitates_whole_device() ? abridged_warnings(profile) : profile.warnings;
+  std::ranges::copy(warnings, std::back_inserter(resolved.warnings));
 }
 
 }  // namespace
@@ -141,6 +147,11 @@ Resolved resolve(std::span<const Source> sources) {
     }
   }
   load_named_profile(resolved);
+  if (resolved.settings.loaded_profile && !assigned.contains("imitate")) {
+    resolved.warnings.emplace_back(
+        "`profile` covers only shaders' facts: subgroups, types and compute limits. "
+        "`imitate = all` covers the whole device, and `imitate = shaders` silences this");
+  }
   return resolved;
 }
 

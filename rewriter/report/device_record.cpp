@@ -2,17 +2,28 @@
 #include <iterator>
 
 #include "passes/quirks/table.h"
+#include "plan/device/fact_value.h"
 #include "plan/device/stages.h"
 #include "rewriter/report/records.h"
 
 namespace downshift::rewriter {
 namespace {
 
-std::string api_version_of(const plan::DeviceDescription& device) {
-  const uint32_t version = device.api_version();
-  return std::to_string(VK_API_VERSION_MAJOR(version)) + "." +
-         std::to_string(VK_API_VERSION_MINOR(version)) + "." +
-         std::to_string(VK_API_VERSION_PATCH(version));
+std::vector<std::string> not_imitated_by(const plan::Plan& plan) {
+  if (plan.is_whole_device) {
+    return {"memory heaps, types and requirements",
+            "queue families",
+            "surfaces",
+            "instance extensions",
+            "UUIDs",
+            "descriptor sizes",
+            "the timestamp period",
+            "speed"};
+  }
+  if (!plan.profile.empty()) {
+    return {"anything but subgroups, types, draw parameters and compute limits"};
+  }
+  return {};
 }
 
 std::vector<std::string> subgroup_stages_of(const plan::DeviceDescription& device) {
@@ -29,7 +40,7 @@ DeviceRecord record_of(const plan::Plan& plan) {
   const passes::SizeRange sizes = plan.presented_subgroup_sizes();
   DeviceRecord record = {
       .name = presented.name(),
-      .api_version = api_version_of(presented),
+      .api_version = plan::describe_version(presented.api_version()),
       .profile = plan.profile,
       .subgroup_size = presented.get(plan::facts::subgroup_size),
       .min_subgroup_size = sizes.min,
@@ -37,13 +48,14 @@ DeviceRecord record_of(const plan::Plan& plan) {
       .driver_subgroup_size = plan.driver.get(plan::facts::subgroup_size),
       .subgroup_stages = subgroup_stages_of(presented),
       .max_workgroup_memory = presented.get(plan::facts::max_workgroup_memory),
+      .not_imitated = not_imitated_by(plan),
   };
   for (const plan::FeatureStatus& status : plan.features) {
     record.features.push_back({std::string(name_of(status.feature)),
                                std::string(name_of(status.support)), status.reason});
   }
   for (const plan::Withheld& withheld : plan.withheld) {
-    record.also_hidden.push_back({std::string(withheld.name), withheld.reason});
+    record.also_hidden.push_back({withheld.name, withheld.reason});
   }
   for (const plan::Unmatched& unmatched : plan.unmatched) {
     record.unmatched.push_back({unmatched.name, unmatched.reason});

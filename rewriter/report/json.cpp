@@ -58,6 +58,7 @@ void members_of(DeviceRecord& object, auto visit) {
   DOWNSHIFT_VISIT(also_hidden);
   DOWNSHIFT_VISIT(unmatched);
   DOWNSHIFT_VISIT(quirks);
+  DOWNSHIFT_VISIT(not_imitated);
   DOWNSHIFT_VISIT(passes);
 }
 

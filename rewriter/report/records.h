@@ -52,6 +52,7 @@ struct DeviceRecord {
   std::vector<Verdict> features;
   std::vector<Absence> also_hidden;
   std::vector<Absence> unmatched;
+  std::vector<std::string> not_imitated;  // What stays the driver's under the profile.
   std::vector<std::string> passes;
   std::vector<Quirk> quirks;
 };

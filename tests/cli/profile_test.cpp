@@ -67,6 +67,38 @@ TEST(LowerForADevice, EmulatesWhatItLacks) {
   }
 }
 
+TEST(As, IsAProfileThatIsImitatedWhole) {
+  EXPECT_THAT(
+      downshift({"run", "--as", "mali-g57", "--", "env"}).out,
+      AllOf(HasSubstr("VK_DOWNSHIFT_PROFILE=mali-g57\n"), HasSubstr("VK_DOWNSHIFT_IMITATE=all\n")));
+  EXPECT_THAT(downshift({"info", "--as", "nvidia-rtx-4070"}).out,
+              AllOf(HasSubstr("Not matched: VK_NV_glsl_shader: the driver lacks it"),
+                    HasSubstr("Not imitated: memory heaps")));
+  EXPECT_EQ(downshift({"info", "--as", "mali-g57", "--profile", "apple-m1"}).status, 2);
+}
+
+TEST(Lower, WritesToTheStandardOutput) {
+  ASSERT_EQ(lower_for("apple-m1", "void main() {}").status, 0);
+  for (const std::string name : {"-", "/dev/stdout"}) {
+    const Finished finished =
+        run_program({"sh", "-c", R"({ printf head; "$0" lower in.spv -o "$1"; } > stream)",
+                     DOWNSHIFT_COMMAND, name});
+    EXPECT_EQ(finished.status, 0) << finished.err;
+    EXPECT_EQ(read_text("stream"), "head" + read_text("in.spv")) << name;
+  }
+  EXPECT_FALSE(std::filesystem::exists("-"));
+}
+
+TEST(LowerForADevice, KnowsTheLimitsThatEmulationNeeds) {
+  write_words("in.spv", runtime::compile_glsl(
+                            VK_SHADER_STAGE_VERTEX_BIT,
+                            "#version 460\nvoid main() { gl_Position = vec4(gl_DrawID); }"));
+  const Finished finished =
+      downshift({"lower", "in.spv", "-o", "out.spv", "--device", "raspberry-pi-5"});
+  ASSERT_EQ(finished.status, 0) << finished.err;
+  EXPECT_NE(read_words("out.spv"), read_words("in.spv"));
+}
+
 TEST(LowerForADevice, RefusesWhatCannotBeEmulated) {
   const Finished finished =
       lower_for("raspberry-pi-5", "shared uint a[8192]; void main() { a[0] = 1; }");

@@ -45,8 +45,8 @@ TEST(FeatureTable, HasOneRowForEachFeature) {
 
 TEST(Plan, LeavesACompleteDeviceAlone) {
   const Plan plan = make_plan(complete_device(), {});
-  for (const auto& [member, value] : plan.presented.members()) {
-    EXPECT_EQ(value, plan.driver.get(member)) << member.name;
+  for (const Fact& fact : all_facts()) {
+    EXPECT_EQ(plan.presented.value(fact), plan.driver.value(fact)) << name_of(fact);
   }
   EXPECT_EQ(plan.presented.extensions().size(), plan.driver.extensions().size());
   EXPECT_EQ(plan.lowering.target.features, all_features);

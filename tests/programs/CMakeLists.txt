@@ -12,6 +12,8 @@ downshift_add_test(ffmpeg SOURCES ffmpeg_test.cpp DRIVERS lavapipe8)
 add_dependencies(ffmpeg_test downshift)
 target_compile_definitions(ffmpeg_test PRIVATE DOWNSHIFT_COMMAND="$<TARGET_FILE:downshift>")
 downshift_add_test(imitation SOURCES imitation_test.cpp DRIVERS lavapipe4 lavapipe8)
+downshift_add_test(whole_device SOURCES whole_device_test.cpp
+                   LIBRARIES nlohmann_json::nlohmann_json DRIVERS lavapipe8)
 downshift_add_test(vulkan_tools SOURCES vulkan_tools_test.cpp DRIVERS swiftshader lavapipe8)
 
 downshift_add_test(radix_sort SOURCES radix_sort_test.cpp DRIVERS swiftshader lavapipe8)

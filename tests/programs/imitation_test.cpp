@@ -215,7 +215,7 @@ TEST(Profile, RefusesAShaderThatTheDriverWouldRun) {
               ElementsAre(AllOf(ContainsRegex("shader [0-9a-f]{16}[^:]*filters.comp[^:]*'blur'"),
                                 HasSubstr("OpIAdd at filters.comp:42 needs the capability Int64"),
                                 HasSubstr("the profile 'SwiftShader' lacks shaderInt64"),
-                                HasSubstr("force_lower = int64 would emulate it"))));
+                                HasSubstr("int64` would emulate it"))));
 
   const Gpu amended({.force_lower = {Feature::int64}, .settings = {{"profile", "swiftshader"}}});
   amended.compute(shader, {}, 1);

@@ -13,6 +13,7 @@ Gpu::Gpu(const GpuOptions& options) : native_features_(driver_features() - optio
   runtime::Layer downshift{downshift_layer, options.settings};
   downshift.settings.insert({{"force_lower", to_list(options.force_lower)},
                              {"passes", to_list(options.passes)},
+                             {"imitate", "shaders"},
                              {"validate", "true"},
                              {"dump_dir", dump_dir_.path()}});
   if (options.subgroup_size) {

@@ -7,6 +7,7 @@
 #include <span>
 
 #include "plan/plan.h"
+#include "samples/runtime/glsl.h"
 #include "tests/layer/mock/shaders.h"
 
 namespace downshift::test::mock {
@@ -236,12 +237,27 @@ TEST(CreateDevice, TurnsTheDrawParametersExtensionIntoTheFeatureThatTheDriverHas
       VK_SUCCESS);
 }
 
+TEST(Shaders, GetAWarningForACapabilityThatIsNeitherNativeNorEmulated) {
+  Driver driver;
+  Session session(driver);
+  const Words code = runtime::compile_glsl(VK_SHADER_STAGE_VERTEX_BIT,
+                                           "#version 460\nvoid main() { gl_ClipDistance[0] = 1; }");
+  auto info = make<VkShaderModuleCreateInfo>();
+  info.codeSize = code.size() * sizeof(uint32_t);
+  info.pCode = code.data();
+  VkShaderModule module = VK_NULL_HANDLE;
+  ASSERT_EQ(CALL(session, vkCreateShaderModule, &info, nullptr, &module), VK_SUCCESS);
+  EXPECT_EQ(driver.modules.at(module), code);
+  EXPECT_THAT(session.log(), testing::ContainsRegex("warning: .*capability ClipDistance, but the "
+                                                    "presented device lacks shaderClipDistance"));
+}
+
 TEST(Hooks, AreLeftOutWhereNothingNeedsThem) {
   const auto is_hooked = [](Session& session, const char* name) {
     return session.device_command(name) != get_device_proc_addr(nullptr, name);
   };
   Driver driver = complete_driver();
-  Session idle(driver);
+  Session idle(driver, {{"log_level", "error"}});
   Session busy(driver, {{"force_lower", "subgroup_vote"}});
   for (const char* name : {"vkCreateShaderModule", "vkCreateComputePipelines", "vkCreateShadersEXT",
                            "vkGetPipelineKeyKHR"}) {

@@ -225,15 +225,17 @@ void get_features2(VkPhysicalDevice physical_device, VkPhysicalDeviceFeatures2* 
   if (auto* control = find_in_output_chain<VkPhysicalDeviceSubgroupSizeControlFeatures>(features)) {
     control->subgroupSizeControl = VK_TRUE;
   }
+  using RayTracing = VkPhysicalDeviceRayTracingPipelineFeaturesKHR;
+  if (auto* rays = find_in_output_chain<RayTracing>(features)) {
+    rays->rayTracingPipeline = VK_TRUE;
+  }
   if (!driver_of(physical_device).has_every_feature_bit) {
     return;
   }
   const plan::DeviceDescription complete = plan::complete_device();
   for (VkBaseOutStructure* node : plan::output_chain_from(features)) {
-    for (const auto& [member, value] : complete.members()) {
-      if (member.structure == node->sType) {
-        member.write(node, value);
-      }
+    for (const plan::Member* member : plan::members_of(node->sType)) {
+      member->write(node, complete.value(*member));
     }
   }
   if (auto* found = find_in_output_chain<VkPhysicalDeviceBufferDeviceAddressFeatures>(features)) {

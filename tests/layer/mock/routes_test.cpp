@@ -81,7 +81,11 @@ class Routes : public testing::TestWithParam<Way> {
     EXPECT_THAT(session.log(), IsEmpty());
   }
 
-  Driver driver;
+  Driver driver = [] {
+    Driver with_rays;
+    with_rays.extensions.emplace_back(VK_KHR_RAY_TRACING_PIPELINE_EXTENSION_NAME);
+    return with_rays;
+  }();
   Session session{driver, {{"passes", "subgroup_size_constant"}, {"validate", "true"}}};
   Words words;
   Words expected;

@@ -20,8 +20,8 @@ constexpr Fact atomics64 = {
 TEST(TypeRows, PresentEverythingOnADeviceWithOnly32BitTypes) {
   const Plan plan = make_plan({"plain", VK_API_VERSION_1_1}, {});
   for (const Fact& fact : {buffers16, push_constants16, int16, facts::subgroup_extended_types}) {
-    EXPECT_EQ(plan.presented.get(fact), VK_TRUE) << fact.aliases().front().name;
-    EXPECT_EQ(plan.native.get(fact), VK_FALSE) << fact.aliases().front().name;
+    EXPECT_EQ(plan.presented.get(fact), VK_TRUE) << name_of(fact);
+    EXPECT_EQ(plan.native.get(fact), VK_FALSE) << name_of(fact);
   }
   for (const char* name : {"VK_KHR_8bit_storage", "VK_KHR_16bit_storage",
                            "VK_KHR_shader_float16_int8", "VK_KHR_shader_subgroup_extended_types"}) {

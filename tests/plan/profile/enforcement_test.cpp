@@ -77,20 +77,11 @@ TEST(Enforcement, NamesTheNeedAndTheSettingThatEmulatesIt) {
     EXPECT_THAT(verdict(passes::lower(code, options)),
                 AllOf(HasSubstr(need), HasSubstr(" needs the capability "),
                       HasSubstr("but the profile 'Vulkan 1.1 minimum' lacks"),
-                      HasSubstr("force_lower = " + std::string(feature) + " would emulate it")));
+                      HasSubstr("`force_lower = " + std::string(feature) + "` would emulate it")));
     const passes::Options amended = options_for(
         {{"profile", "vulkan-1.1-minimum"}, {"subgroup_size", "32"}, {"force_lower", feature}});
     EXPECT_EQ(verdict(passes::lower(code, amended)), "rewritten") << feature;
   }
-}
-
-// A rule about a fact that the plan never asks the driver for would refuse every shader.
-TEST(Enforcement, DeniesACompleteDeviceOnlyExtensions) {
-  const auto rules = all_rules_for(make_plan(complete_device(), {}), {});
-  for (const auto& [capability, lack] : rules->capabilities) {
-    EXPECT_THAT(lack.name, testing::AnyOf(testing::StartsWith("VK_"), "partitioned operations"));
-  }
-  EXPECT_TRUE(rules->usages.empty());
 }
 
 TEST(Enforcement, RefusesDrawParameters) {
@@ -216,20 +207,40 @@ TEST(Enforcement, JudgesOnlyTheEntryPointThatIsUsed) {
   EXPECT_THAT(verdict(passes::lower(code, options, {.entry_point = "large"})), HasSubstr("1024"));
 }
 
+TEST(Enforcement, CoversWhatIsHiddenByItsVulkanName) {
+  const Words clips = shader("void main() { gl_ClipDistance[0] = 1; }", VK_SHADER_STAGE_VERTEX_BIT);
+  EXPECT_THAT(verdict(passes::lower(clips, options_for({{"hide", "shaderClipDistance"}}))),
+              HasSubstr("lacks shaderClipDistance. Take shaderClipDistance out of `hide`"));
+  EXPECT_EQ(verdict(passes::lower(clips, options_for({{"hide", "shaderCullDistance"}}))),
+            "untouched");
+  EXPECT_THAT(verdict(passes::lower(with_body("x = uint(uint64_t(x) / 3ul);"),
+                                    options_for({{"hide", "shaderInt64"}}))),
+              HasSubstr("Take shaderInt64 out of `hide`"));
+}
+
+TEST(Enforcement, LeavesTheRestOfTheDeviceToImitateAll) {
+  const Words pushes =
+      shader("layout(push_constant) uniform P { uint p[64]; }; void main() { x = p[x]; }");
+  EXPECT_EQ(verdict(passes::lower(pushes, under("swiftshader"))), "untouched");
+  EXPECT_THAT(
+      verdict(passes::lower(pushes, options_for({{"profile", "swiftshader"}, {"imitate", "all"}}))),
+      HasSubstr("push constants take 256 bytes"));
+}
+
 TEST(Enforcement, CoversWhatIsHiddenAndNoMore) {
   const Words votes = with_body("x = uint(subgroupAny(x > 0));");
   EXPECT_THAT(verdict(passes::lower(votes, options_for({{"hide", "subgroup_vote"}}))),
-              HasSubstr("lacks vote operations. Take subgroup_vote out of hide"));
+              HasSubstr("lacks vote operations. Take subgroup_vote out of `hide`"));
   EXPECT_EQ(verdict(passes::lower(votes, options_for({{"hide", "subgroup_quad"}}))), "untouched");
 
   const Words large = shader("layout(local_size_x = 129) in; void main() { x = 1; }");
   EXPECT_THAT(verdict(passes::lower(large, options_for({{"hide", "large_workgroups"}}))),
-              HasSubstr("Take large_workgroups out of hide"));
+              HasSubstr("Take large_workgroups out of `hide`"));
 
   const Words beyond_the_driver = shader("shared uint a[65536]; void main() { a[x] = 1; }");
   EXPECT_EQ(verdict(passes::lower(beyond_the_driver, options_for({{"hide", "subgroup_quad"}}))),
             "untouched");
-  EXPECT_FALSE(options_for({}).enforced);
+  EXPECT_FALSE(options_for({}).enforced->fingerprint) << "the rules only warn";
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "plan/device/fact_value.h"
 #include "plan/plan.h"
 #include "plan/profile/presets.h"
 #include "plan/profile/profile.h"
@@ -37,16 +38,17 @@ TEST(Imitation, PresentsEachFactOrSaysThatItDoesNot) {
       const Settings settings = imitating(std::string(preset.name));
       const DeviceDescription& profile = settings.loaded_profile->device;
       const Plan plan = make_plan(device_of(host), settings);
-      for (const ShaderFact& about : shader_facts()) {
-        const uint32_t wanted = profile.get(about.fact);
-        const uint32_t presented = plan.presented.get(about.fact);
-        const std::string_view name = name_of(about.fact);
-        const bool is_left_open = about.is_number() && wanted == 0;
+      for (const Fact fact : shader_facts()) {
+        const uint32_t wanted = profile.get(fact);
+        const uint32_t presented = plan.presented.get(fact);
+        const std::string_view name = name_of(fact);
+        const bool is_number = fact.info().type == ValueType::natural;
+        const bool is_left_open = is_number && wanted == 0;
         const bool is_moot = (name.ends_with("Float16") && profile.get(float16) == VK_FALSE) ||
                              (name.ends_with("Float64") && profile.get(float64) == VK_FALSE);
         EXPECT_EQ(is_unmatched(plan, name), presented != wanted && !is_left_open && !is_moot)
             << name;
-        if (!about.is_number()) {
+        if (!is_number) {
           EXPECT_EQ(presented & ~wanted, 0) << name;
         }
       }
@@ -123,6 +125,88 @@ TEST(Imitation, KeepsTheDriversSizeWhereTheProfileHasNone) {
   EXPECT_FALSE(plan.lowering.subgroup_size);
   EXPECT_EQ(plan.presented.get(facts::subgroup_size), 32);
   EXPECT_EQ(plan.presented.get(facts::subgroup_operations), VK_SUBGROUP_FEATURE_BASIC_BIT);
+}
+
+Settings wholly(const std::string& preset, Settings settings = {}) {
+  settings.imitate = Imitation::all;
+  return imitating(preset, settings);
+}
+
+// A feature is presented only if both the profile has it, and the driver or an emulation does.
+void expect_between(const Plan& plan, const DeviceDescription& profile) {
+  std::set<FactId> emulable = shader_facts();
+  for (const FeatureRow& row : feature_table()) {
+    std::ranges::for_each(flags_of(row),
+                          [&](const Flag& flag) { emulable.insert(flag.fact.id()); });
+  }
+  for (const Fact& fact : all_facts()) {
+    if (!is_ordered(fact) || !profile.states(fact) || !plan.presented.reports(fact) ||
+        !profile.reports(fact) || is_subgroup_size(fact) ||
+        find_struct_info(fact.aliases().front().structure)->name.find("Portability") !=
+            std::string::npos) {
+      continue;
+    }
+    const uint64_t shown = plan.presented.value(fact);
+    EXPECT_EQ(weaker(fact, shown, profile.value(fact)), shown) << name_of(fact);
+    if (!emulable.contains(fact.id()) && plan.driver.states(fact)) {
+      EXPECT_EQ(weaker(fact, shown, plan.driver.value(fact)), shown) << name_of(fact);
+    }
+    if (fact.is_feature() || fact.info().type == ValueType::natural) {
+      EXPECT_TRUE(shown == profile.value(fact) || is_unmatched(plan, name_of(fact)))
+          << name_of(fact);
+    }
+  }
+}
+
+TEST(WholeImitation, PresentsNoMoreThanEitherDeviceAndListsTheRest) {
+  const DeviceDescription host = device_of("intel-iris-xe");
+  for (const Preset& preset : presets()) {
+    SCOPED_TRACE(preset.name);
+    const Settings settings = wholly(std::string(preset.name));
+    const DeviceDescription& profile = settings.loaded_profile->device;
+    const Plan plan = make_plan(host, settings);
+    expect_between(plan, profile);
+    for (const std::string_view name : device_extensions()) {
+      EXPECT_EQ(plan.presented.has_extension(name) || is_unmatched(plan, name),
+                profile.has_extension(name))
+          << name;
+    }
+  }
+}
+
+TEST(WholeImitation, OfADeviceOnItselfIsExact) {
+  for (const char* name : {"swiftshader", "raspberry-pi-4", "apple-m1", "amd-rx-7800-xt"}) {
+    const Plan plan = make_plan(device_of(name), wholly(name));
+    for (const Unmatched& unmatched : plan.unmatched) {
+      ADD_FAILURE() << name << ": " << unmatched.name << ": " << unmatched.reason;
+    }
+    EXPECT_THAT(plan.withheld_commands, testing::IsEmpty()) << name;
+  }
+}
+
+TEST(WholeImitation, TakesTheVersionAndTheIdsThatAPlainProfileLeaves) {
+  const DeviceDescription host = device_of("nvidia-rtx-4070");
+  const Plan whole = make_plan(host, wholly("adreno-650"));
+  EXPECT_EQ(whole.presented.get(facts::api_version), VK_MAKE_API_VERSION(0, 1, 1, 128));
+  EXPECT_EQ(whole.presented.get(facts::driver_id), VK_DRIVER_ID_QUALCOMM_PROPRIETARY);
+  EXPECT_EQ(whole.presented.reported_names.device, "Adreno (TM) 650");
+  EXPECT_TRUE(whole.withheld_commands.contains("vkCmdPipelineBarrier2"));
+
+  const Plan plain = make_plan(host, imitating("adreno-650"));
+  EXPECT_EQ(plain.presented.get(facts::api_version), host.get(facts::api_version));
+  EXPECT_EQ(plain.presented.get(facts::driver_id), VK_DRIVER_ID_NVIDIA_PROPRIETARY);
+  EXPECT_TRUE(plain.presented.has_extension("VK_EXT_mesh_shader"));
+}
+
+TEST(WholeImitation, KeepsThePortabilitySubsetOfEitherDevice) {
+  const Flag fans = DOWNSHIFT_FLAG(PortabilitySubsetFeaturesKHR, triangleFans);
+  const Flag lines = DOWNSHIFT_FLAG(PortabilitySubsetFeaturesKHR, tessellationIsolines);
+  for (const Plan& plan : {make_plan(device_of("intel-iris-xe"), wholly("apple-m1")),
+                           make_plan(device_of("apple-m1"), wholly("swiftshader"))}) {
+    EXPECT_TRUE(plan.presented.has_extension("VK_KHR_portability_subset"));
+    EXPECT_TRUE(plan.presented.has(fans));
+    EXPECT_FALSE(plan.presented.has(lines));
+  }
 }
 
 TEST(Imitation, KeepsStoredCodeFromOtherProfiles) {

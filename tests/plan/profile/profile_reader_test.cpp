@@ -197,9 +197,6 @@ TEST_F(ProfileReader, NamesThePlaceAndTheCauseOfAMistake) {
        "gpu.json:3: \"subgroupSize\" was given another value on line 2"},
       {with_subgroups(R"("supportedStages": ["compute"])"), "starts with VK_SHADER_STAGE_"},
       {with_subgroups(R"("quadOperationsInAllStages": "maybe")"), "true or false"},
-      {with_block(R"("properties": {"VkPhysicalDeviceSubgroupProperties": {"subgroupSize": 4},
-                                    "VkPhysicalDeviceVulkan11Properties": {"subgroupSize": 8}})"),
-       "gpu.json:3: \"subgroupSize\" is 8 here but 4 at"},
       {with_block(R"("properties": {"VkPhysicalDeviceProperties": {
                        "limits": {"maxComputeWorkGroupSize": [64, 64]}}})"),
        "gpu.json:3: \"maxComputeWorkGroupSize\" must have three numbers"},
@@ -219,9 +216,83 @@ TEST_F(ProfileReader, NamesThePlaceAndTheCauseOfAMistake) {
 TEST_F(ProfileReader, WarnsOfAFlagThatItDoesNotKnow) {
   const std::string path =
       write(with_subgroups(R"("supportedOperations": ["VK_SUBGROUP_FEATURE_BALOT_BIT"])"));
-  const Source source = {.assignments = {{"profile", path, "a test"}}};
+  const Source source = {
+      .assignments = {{"profile", path, "a test"}, {"imitate", "shaders", "a test"}}};
   EXPECT_THAT(resolve(std::array{source}).warnings,
               ElementsAre(HasSubstr("gpu.json:2: unknown flag VK_SUBGROUP_FEATURE_BALOT_BIT")));
+}
+
+TEST_F(ProfileReader, TakesTheWeakerOfTwoValuesThatContradictEachOther) {
+  const Profile profile = load_profile(write(with_block(R"("properties": {
+      "VkPhysicalDeviceVulkan12Properties": {"shaderDenormPreserveFloat16": false},
+      "VkPhysicalDeviceFloatControlsPropertiesKHR": {"shaderDenormPreserveFloat16": true},
+      "VkPhysicalDeviceVulkan13Properties": {"uniformTexelBufferOffsetAlignmentBytes": 16},
+      "VkPhysicalDeviceTexelBufferAlignmentProperties": {
+        "uniformTexelBufferOffsetAlignmentBytes": 64}})")),
+                                       "");
+  EXPECT_FALSE(profile.device.has({fact_named("shaderDenormPreserveFloat16")}));
+  EXPECT_EQ(profile.device.get(fact_named("uniformTexelBufferOffsetAlignmentBytes")), 64);
+  EXPECT_THAT(profile.warnings,
+              ElementsAre(AllOf(HasSubstr("gpu.json:3: \"shaderDenormPreserveFloat16\" is false"),
+                                HasSubstr("gpu.json:4; the weaker is taken"))));
+  EXPECT_EQ(abridged_warnings(profile).size(), 2);
+}
+
+TEST_F(ProfileReader, LosesOnlyTheFactThatAMistakeOutsideShaderFactsIsIn) {
+  const Profile profile = load_profile(write(with_block(R"("properties": {
+      "VkPhysicalDeviceProperties": {"limits": {"maxViewports": "many", "maxTexelOffset": 31}}})")),
+                                       "");
+  EXPECT_THAT(profile.warnings, ElementsAre());
+  EXPECT_THAT(profile.warnings_on_the_rest, ElementsAre(HasSubstr("maxViewports")));
+  EXPECT_EQ(profile.device.get(DOWNSHIFT_LIMIT(maxViewports)), 1);
+  EXPECT_EQ(profile.device.get(DOWNSHIFT_LIMIT(maxTexelOffset)), 31);
+}
+
+TEST_F(ProfileReader, ReadsARawReportOfGpuinfo) {
+  const Profile profile = load_profile(write(R"({
+    "properties": {"apiVersion": 4206592, "deviceName": "Imagined", "vendorID": 4660,
+                   "limits": {"maxPushConstantsSize": 256, "bufferImageGranularity": "0x40"},
+                   "subgroupProperties": {"subgroupSize": 16, "supportedOperations": 11,
+                                          "supportedStages": 48}},
+    "features": {"shaderInt16": 1, "geometryShader": 0},
+    "core12": {"features": {"shaderInt8": true}, "properties": {"conformanceVersion": "1.3.8.2"}},
+    "extensions": [{"extensionName": "VK_EXT_mesh_shader", "specVersion": 1}],
+    "extended": {
+      "devicefeatures2": [{"extension": "VK_EXT_mesh_shader", "name": "taskShader", "supported": true}],
+      "deviceproperties2": [
+        {"extension": "VK_EXT_mesh_shader", "name": "maxMeshWorkGroupSize", "value": [256, 64, 32]},
+        {"extension": "VK_EXT_mesh_shader", "name": "prefersCompactVertexOutput", "value": "false"}]},
+    "formats": [[37, {"optimalTilingFeatures": "3", "linearTilingFeatures": 0, "bufferFeatures": 64}]]
+  })"),
+                                       "");
+  const DeviceDescription& device = profile.device;
+  EXPECT_THAT(abridged_warnings(profile), ElementsAre());
+  EXPECT_TRUE(profile.is_dump);
+  EXPECT_EQ(device.name(), "Imagined");
+  EXPECT_EQ(device.api_version(), VK_API_VERSION_1_3);
+  EXPECT_EQ(device.get(facts::subgroup_operations), basic | vote | ballot);
+  EXPECT_EQ(device.get(facts::subgroup_stages), fragment | compute);
+  EXPECT_EQ(device.get(DOWNSHIFT_LIMIT(bufferImageGranularity)), 64);
+  EXPECT_TRUE(device.get(int8) && device.get(int16));
+  EXPECT_EQ(device.get(fact_named("conformanceVersion.subminor")), 8);
+  EXPECT_TRUE(device.has(DOWNSHIFT_FLAG(MeshShaderFeaturesEXT, taskShader)));
+  EXPECT_FALSE(device.has(DOWNSHIFT_FLAG(MeshShaderFeaturesNV, taskShader)));
+  EXPECT_EQ(device.get(DOWNSHIFT_FACT(MeshShaderPropertiesEXT, maxMeshWorkGroupSize[2])), 32);
+  EXPECT_FALSE(device.has({fact_named("prefersCompactVertexOutput")}));
+  EXPECT_EQ(device.features_of(VK_FORMAT_R8G8B8A8_UNORM), (FormatFeatures{0, 3, 64}));
+}
+
+TEST_F(ProfileReader, ReadsBackWhatItWrites) {
+  for (const char* name : {"apple-m1", "android-16", "vulkan-1.4-minimum"}) {
+    const Profile original = load_profile(name, "");
+    const Profile copy = load_profile(write(to_json(original)), "");
+    EXPECT_EQ(copy.is_dump, original.is_dump) << name;
+    EXPECT_EQ(*copy.device.formats(), *original.device.formats()) << name;
+    EXPECT_EQ(copy.device.extensions().size(), original.device.extensions().size()) << name;
+    for (const Fact& fact : all_facts()) {
+      EXPECT_EQ(copy.device.value(fact), original.device.value(fact)) << name << name_of(fact);
+    }
+  }
 }
 
 TEST_F(ProfileReader, RefusesWhatIsTooLargeOrTooDeep) {
@@ -239,10 +310,10 @@ TEST_F(ProfileReader, RefusesWhatIsTooLargeOrTooDeep) {
 }
 
 TEST(Presets, LoadCleanlyAndNameTheirSource) {
-  EXPECT_GE(presets().size(), 13);
+  EXPECT_GE(presets().size(), 22);
   for (const Preset& preset : presets()) {
     const Profile profile = load_profile(std::string(preset.name), "");
-    EXPECT_THAT(profile.warnings, ElementsAre()) << preset.name;
+    EXPECT_THAT(abridged_warnings(profile), ElementsAre()) << preset.name;
     EXPECT_THAT(profile.description, HasSubstr(profile.is_dump ? "Driver " : "so no driver"));
   }
 }

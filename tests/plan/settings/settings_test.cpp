@@ -29,6 +29,36 @@ TEST(SettingsTable, DefaultsAreThoseOfTheStruct) {
   EXPECT_EQ(settings, Settings{});
 }
 
+TEST(Lists, TakeNoneAndAll) {
+  EXPECT_EQ(parse("downshift_lowering.force_lower = ALL").settings.force_lower, all_features);
+  for (const std::string name : {"force_lower", "hide", "passes", "checks", "only_shaders"}) {
+    EXPECT_EQ(parse("downshift_lowering." + name + " = None").settings, Settings{}) << name;
+  }
+  const Source above = {.assignments = {{"hide", "none", "a test"}}};
+  EXPECT_TRUE(resolve(std::array{above, from_file_text("downshift_lowering.hide = int8", "file")})
+                  .settings.hide.empty());
+}
+
+TEST(Hide, TakesVulkansOwnNamesAndSuggestsTheNearest) {
+  const Settings settings =
+      parse("downshift_lowering.hide = int8, vk_khr_RAY_query, geometryshader").settings;
+  EXPECT_EQ(settings.hide, FeatureSet{Feature::int8});
+  EXPECT_THAT(settings.hidden_names, ElementsAre("VK_KHR_ray_query", "geometryShader"));
+  EXPECT_THAT([] { parse("downshift_lowering.hide = shaderClipDistances"); },
+              ThrowsMessage<SettingError>(HasSubstr("the nearest is shaderClipDistance.")));
+  EXPECT_THAT([] { parse("downshift_lowering.hide = VK_EXT_ray_query"); },
+              ThrowsMessage<SettingError>(HasSubstr("the nearest is VK_KHR_ray_query.")));
+}
+
+TEST(PlainProfile, SaysWhatItCoversUnlessImitateIsSet) {
+  const std::string profile = "downshift_lowering.profile = swiftshader\n";
+  EXPECT_THAT(parse(profile).warnings, ElementsAre(HasSubstr("`imitate = all`")));
+  EXPECT_THAT(parse(profile + "downshift_lowering.imitate = shaders").warnings, IsEmpty());
+  EXPECT_THAT(parse(profile + "downshift_lowering.imitate = all").warnings, IsEmpty());
+  EXPECT_THAT(parse("downshift_lowering.imitate = all").warnings,
+              ElementsAre(HasSubstr("ignored")));
+}
+
 TEST(SettingsFile, ReadsListsAsPeopleTypeThem) {
   for (const char* text : {
            "downshift_lowering.hide=subgroup_vote,subgroup_quad",
