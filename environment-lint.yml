@@ -1,4 +1,4 @@
-# clang-format and clang-tidy. Their findings change between versions, so this one is fixed.
+# The linters. Their findings change between versions, so these are fixed.
 name: downshift-lint
 channels:
   - conda-forge
@@ -6,3 +6,5 @@ channels:
 dependencies:
   - clang-tools=22
   - clangxx=22
+  - ruff=0.16
+  - mypy=2.3
