@@ -64,6 +64,7 @@ void get_descriptor(Device& device, PFN_vkGetDescriptorEXT next, VkDevice handle
   next(handle, &edited, size, descriptor);
 }
 
+#ifdef VK_EXT_descriptor_heap
 VkResult write_heap_descriptors(Device& device, PFN_vkWriteResourceDescriptorsEXT next,
                                 VkDevice handle, uint32_t count,
                                 const VkResourceDescriptorInfoEXT* resources,
@@ -79,6 +80,7 @@ VkResult write_heap_descriptors(Device& device, PFN_vkWriteResourceDescriptorsEX
   }
   return next(handle, count, copies.data(), descriptors);
 }
+#endif
 
 }  // namespace
 
@@ -90,7 +92,9 @@ std::span<const Hook> descriptor_hooks() {
       DOWNSHIFT_HOOK(vkCmdPushDescriptorSet2, push_set2, is_padding),
       DOWNSHIFT_HOOK(vkCmdPushDescriptorSet2KHR, push_set2, is_padding),
       DOWNSHIFT_HOOK(vkGetDescriptorEXT, get_descriptor, is_padding),
+#ifdef VK_EXT_descriptor_heap
       DOWNSHIFT_HOOK(vkWriteResourceDescriptorsEXT, write_heap_descriptors, is_padding),
+#endif
   };
   return hooks;
 }

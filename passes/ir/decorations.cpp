@@ -1,5 +1,7 @@
 #include "passes/ir/decorations.h"
 
+#include "passes/ir/newer_opcodes.h"
+
 namespace downshift::ir {
 namespace {
 
@@ -13,7 +15,7 @@ struct Forms {
 constexpr std::array annotation_forms = {
     Forms{Op::OpDecorate, Op::OpMemberDecorate},
     Forms{Op::OpDecorateString, Op::OpMemberDecorateString},
-    Forms{Op::OpDecorateId, Op::OpMemberDecorateIdEXT},
+    Forms{Op::OpDecorateId, op_member_decorate_id},
 };
 
 Forms forms_of(Op opcode) {

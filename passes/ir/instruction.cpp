@@ -4,6 +4,7 @@
 
 #include "passes/ir/error.h"
 #include "passes/ir/module.h"
+#include "passes/ir/newer_opcodes.h"
 
 namespace downshift::ir {
 
@@ -50,7 +51,7 @@ void Instruction::become(Op new_opcode, Operands new_operands) {
 bool Instruction::is_terminator() const {
   return is(Op::OpBranch, Op::OpBranchConditional, Op::OpSwitch, Op::OpReturn, Op::OpReturnValue,
             Op::OpUnreachable, Op::OpKill, Op::OpTerminateInvocation, Op::OpIgnoreIntersectionKHR,
-            Op::OpTerminateRayKHR, Op::OpEmitMeshTasksEXT, Op::OpAbortKHR);
+            Op::OpTerminateRayKHR, Op::OpEmitMeshTasksEXT, op_abort);
 }
 
 void Instruction::throw_missing_operand(size_t index) const {

@@ -15,7 +15,7 @@ std::vector<Dependent> tied_to_hardware_lanes() {
       {.name = "partitioned subgroup operations",
        .flags = {subgroup_operations(VK_SUBGROUP_FEATURE_PARTITIONED_BIT_NV)},
        .extensions = {VK_NV_SHADER_SUBGROUP_PARTITIONED_EXTENSION_NAME,
-                      VK_EXT_SHADER_SUBGROUP_PARTITIONED_EXTENSION_NAME},
+                      "VK_EXT_shader_subgroup_partitioned"},
        .reason = "they work on the driver's own lanes"},
       {.name = "AMD's ballot instructions",
        .extensions = {VK_AMD_SHADER_BALLOT_EXTENSION_NAME},

@@ -80,8 +80,8 @@ Dependent workgroup_layout16() {
 // What takes numbers of any type, and would so be handed the emulated ones.
 std::vector<Dependent> with_generic_dependents(std::vector<Dependent> own) {
   own.push_back({.name = "untyped pointers",
-                 .flags = {DOWNSHIFT_FLAG(ShaderUntypedPointersFeaturesKHR, shaderUntypedPointers)},
-                 .extensions = {VK_KHR_SHADER_UNTYPED_POINTERS_EXTENSION_NAME},
+                 .flags = {Flag{fact_named("shaderUntypedPointers")}},
+                 .extensions = {"VK_KHR_shader_untyped_pointers"},
                  .reason = "they do not tell which memory holds an emulated type"});
   own.push_back({.name = "raw access chains",
                  .flags = {DOWNSHIFT_FLAG(RawAccessChainsFeaturesNV, shaderRawAccessChains)},
@@ -96,8 +96,7 @@ std::vector<Dependent> with_generic_dependents(std::vector<Dependent> own) {
                                 VK_AMD_SHADER_TRINARY_MINMAX_EXTENSION_NAME,
                                 VK_INTEL_SHADER_INTEGER_FUNCTIONS_2_EXTENSION_NAME,
                                 VK_NV_SHADER_SUBGROUP_PARTITIONED_EXTENSION_NAME,
-                                VK_EXT_SHADER_SUBGROUP_PARTITIONED_EXTENSION_NAME,
-                                VK_EXT_SHADER_LONG_VECTOR_EXTENSION_NAME},
+                                "VK_EXT_shader_subgroup_partitioned", "VK_EXT_shader_long_vector"},
                  .reason = not_rewritten});
   return own;
 }
@@ -148,7 +147,7 @@ FeatureRow int64_row() {
             .extensions = {VK_AMD_GCN_SHADER_EXTENSION_NAME},
             .reason = not_rewritten},
            {.name = "64-bit indexing",
-            .extensions = {VK_EXT_SHADER_64BIT_INDEXING_EXTENSION_NAME},
+            .extensions = {"VK_EXT_shader_64bit_indexing"},
             .reason = "emulated indices are cut to 32 bits"}})};
 }
 
@@ -170,7 +169,7 @@ FeatureRow float16_row() {
                           DOWNSHIFT_FLOAT_CONTROL(shaderDenormFlushToZeroFloat16),
                           DOWNSHIFT_FLOAT_CONTROL(shaderRoundingModeRTEFloat16),
                           DOWNSHIFT_FLOAT_CONTROL(shaderRoundingModeRTZFloat16),
-                          DOWNSHIFT_FLAG(ShaderFmaFeaturesKHR, shaderFmaFloat16)},
+                          Flag{fact_named("shaderFmaFloat16")}},
                 .reason = "emulation has only one mode"},
                {.name = "AMD's half floats",
                 .extensions = {VK_AMD_GPU_SHADER_HALF_FLOAT_EXTENSION_NAME},
@@ -197,7 +196,7 @@ FeatureRow float64_row() {
                       DOWNSHIFT_FLOAT_CONTROL(shaderDenormFlushToZeroFloat64),
                       DOWNSHIFT_FLOAT_CONTROL(shaderRoundingModeRTEFloat64),
                       DOWNSHIFT_FLOAT_CONTROL(shaderRoundingModeRTZFloat64),
-                      DOWNSHIFT_FLAG(ShaderFmaFeaturesKHR, shaderFmaFloat64)},
+                      Flag{fact_named("shaderFmaFloat64")}},
             .reason = "emulation has only one mode"}})};
 }
 
@@ -211,24 +210,23 @@ FeatureRow storage8_row() {
           .extensions = {{VK_KHR_8BIT_STORAGE_EXTENSION_NAME, 1}},
           .emulation = emulate_storage,
           .dependents = with_generic_dependents(
-              {cooperative_types(),
-               small_floats("8-bit floats", VK_EXT_SHADER_FLOAT8_EXTENSION_NAME)})};
+              {cooperative_types(), small_floats("8-bit floats", "VK_EXT_shader_float8")})};
 }
 
 FeatureRow storage16_row() {
-  return {.feature = Feature::storage16,
-          .flags = {{facts::storage_buffer_16bit}},
-          .optional_flags = {DOWNSHIFT_PROMOTED_FLAG(16BitStorageFeatures, Vulkan11Features,
-                                                     uniformAndStorageBuffer16BitAccess),
-                             DOWNSHIFT_PROMOTED_FLAG(16BitStorageFeatures, Vulkan11Features,
-                                                     storagePushConstant16),
-                             DOWNSHIFT_PROMOTED_FLAG(16BitStorageFeatures, Vulkan11Features,
-                                                     storageInputOutput16)},
-          .extensions = {{VK_KHR_16BIT_STORAGE_EXTENSION_NAME, 1}},
-          .emulation = emulate_storage,
-          .dependents = with_generic_dependents(
-              {cooperative_types(), half_atomics(),
-               small_floats("bfloat16", VK_KHR_SHADER_BFLOAT16_EXTENSION_NAME)})};
+  return {
+      .feature = Feature::storage16,
+      .flags = {{facts::storage_buffer_16bit}},
+      .optional_flags = {DOWNSHIFT_PROMOTED_FLAG(16BitStorageFeatures, Vulkan11Features,
+                                                 uniformAndStorageBuffer16BitAccess),
+                         DOWNSHIFT_PROMOTED_FLAG(16BitStorageFeatures, Vulkan11Features,
+                                                 storagePushConstant16),
+                         DOWNSHIFT_PROMOTED_FLAG(16BitStorageFeatures, Vulkan11Features,
+                                                 storageInputOutput16)},
+      .extensions = {{VK_KHR_16BIT_STORAGE_EXTENSION_NAME, 1}},
+      .emulation = emulate_storage,
+      .dependents = with_generic_dependents({cooperative_types(), half_atomics(),
+                                             small_floats("bfloat16", "VK_KHR_shader_bfloat16")})};
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include "passes/ir/binary/tools_handles.h"
 #include "passes/ir/decorations.h"
 #include "passes/ir/error.h"
+#include "passes/ir/newer_opcodes.h"
 #include "passes/ir/transform/rewrite.h"
 
 namespace downshift::ir {
@@ -105,7 +106,7 @@ class Reader {
   }
 
   void add_to_module(Instruction& instruction) {
-    switch (instruction.opcode) {
+    switch (instruction.is(op_member_decorate_id) ? Op::OpMemberDecorate : instruction.opcode) {
       case Op::OpCapability:
       case Op::OpExtension:
         break;  // The header has them.
@@ -140,7 +141,6 @@ class Reader {
       case Op::OpDecorateId:
       case Op::OpDecorateString:
       case Op::OpMemberDecorate:
-      case Op::OpMemberDecorateIdEXT:
       case Op::OpMemberDecorateString:
         Decorations::adopt(module_, instruction);
         break;

@@ -84,6 +84,7 @@ Commands descriptor_commands() {
                 const VkDescriptorAddressInfoEXT* buffer = info->data.pStorageBuffer;
                 beneath.ranges.push_back(buffer ? buffer->range : no_buffer);
               }),
+#ifdef VK_EXT_descriptor_heap
       COMMAND(vkWriteResourceDescriptorsEXT,
               [](auto, auto count, auto resources, auto) {
                 for (const VkResourceDescriptorInfoEXT& resource : std::span(resources, count)) {
@@ -94,6 +95,7 @@ Commands descriptor_commands() {
                 }
                 return VK_SUCCESS;
               }),
+#endif
   };
 }
 
@@ -189,6 +191,7 @@ TEST_F(PaddedRanges, ReachDescriptorBuffers) {
   EXPECT_EQ(take_ranges(), (Ranges{11, 8, 5, VK_WHOLE_SIZE, no_buffer, no_buffer}));
 }
 
+#ifdef VK_EXT_descriptor_heap
 TEST_F(PaddedRanges, ReachDescriptorHeaps) {
   const VkDeviceAddressRangeEXT buffer{address, 5};
   const VkTexelBufferDescriptorInfoEXT view{.addressRange = buffer};
@@ -201,6 +204,7 @@ TEST_F(PaddedRanges, ReachDescriptorHeaps) {
   ASSERT_EQ(CALL(session, vkWriteResourceDescriptorsEXT, 5, resources.data(), nullptr), VK_SUCCESS);
   EXPECT_EQ(take_ranges(), (Ranges{11, 8, 5, no_buffer, no_buffer}));
 }
+#endif
 
 }  // namespace
 }  // namespace downshift::test::mock
