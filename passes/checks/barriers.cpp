@@ -61,7 +61,7 @@ void check_barriers(CheckedShader& shader) {
                             ? shader.workgroup_shadow.allocate(1 + suspects)
                             : std::nullopt;
   if (!counters) {
-    shader.lowering.leave_unchecked("barriers are not checked, for lack of workgroup memory");
+    shader.leave_unchecked("barriers are not checked, for lack of workgroup memory");
     return;
   }
 

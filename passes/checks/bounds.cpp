@@ -107,6 +107,24 @@ class BoundsCheck {
     return b.emit(Op::OpAccessChain, pointer, operands);
   }
 
+  bool is_marked_non_uniform(Id id) const {
+    return ir::Decorations(module_, id).has(spv::Decoration::NonUniform);
+  }
+
+  // SwiftShader, the CPU driver with four lanes, traps on the length of an array in a descriptor
+  // that varies between lanes. Slicing subgroups lets any index vary that is not constant.
+  bool can_measure(const AccessPath& path, bool is_non_uniform) const {
+    const Target& target = shader_.lowering.options.target;
+    const bool may_vary = is_non_uniform || (shader_.subgroup_size() < target.subgroup_size &&
+                                             !ir::is_constant(module_, path.indices[0]));
+    if (!may_vary || !target.lanes_run_in_lockstep || target.subgroup_size != 4) {
+      return true;
+    }
+    shader_.leave_unchecked("bounds in the buffers of " + shader_.name_of_variable(*path.root) +
+                            " are not checked, because this driver cannot give their lengths");
+    return false;
+  }
+
   // Nothing if the index at `depth` needs no check. `outer` is the composite around `type`.
   std::optional<Value> length_to_check(Builder& b, const Instruction& user, const AccessPath& path,
                                        size_t depth, Type outer, Type type) const {
@@ -124,9 +142,13 @@ class BoundsCheck {
     if (!type.is(Op::OpTypeRuntimeArray) || !is_described_buffer(storage) || depth == 0) {
       return std::nullopt;
     }
+    const bool is_non_uniform =
+        depth > 1 && (is_marked_non_uniform(user.id(0)) || is_marked_non_uniform(path.indices[0]));
+    if (depth > 1 && !can_measure(path, is_non_uniform)) {
+      return std::nullopt;
+    }
     const Value block = chain(b, path, depth - 1, outer.pointer(storage));
-    if (const ir::Decorations pointer(module_, user.id(0));
-        depth > 1 && pointer.has(spv::Decoration::NonUniform)) {
+    if (is_non_uniform) {
       ir::Decorations(module_, block.id()).add(spv::Decoration::NonUniform);
     }
     return b.emit(Op::OpArrayLength, b.uint(), {block, ir::Literal{outer.element_count() - 1}});

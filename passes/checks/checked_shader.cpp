@@ -53,6 +53,12 @@ std::string CheckedShader::name_of_variable(const Instruction& variable) const {
   return name.empty() ? to_string(variable.result()) : name;
 }
 
+void CheckedShader::leave_unchecked(std::string what_and_why) const {
+  if (std::ranges::count(lowering.unchecked, what_and_why) == 0) {
+    lowering.leave_unchecked(std::move(what_and_why));
+  }
+}
+
 SiteIndex CheckedShader::add_site(const Instruction& instruction, Site site) {
   site.location = provenance(instruction).location;
   if (site.location.instruction.empty()) {

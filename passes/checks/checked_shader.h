@@ -28,6 +28,8 @@ class CheckedShader {
   std::string describe(const Instruction& instruction) const;
   std::string name_of_variable(const Instruction& variable) const;
 
+  void leave_unchecked(std::string what_and_why) const;  // Says each thing once.
+
   // Adds `site` with the location of `instruction`.
   SiteIndex add_site(const Instruction& instruction, Site site);
 

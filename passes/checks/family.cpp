@@ -6,7 +6,6 @@
 #include "passes/checks/races/races.h"
 #include "passes/checks/taint/taint.h"
 #include "passes/checks/uniformity.h"
-#include "passes/ir/transform/specialize.h"
 #include "passes/subgroup/barriers.h"
 
 namespace downshift::passes::checks {
@@ -30,16 +29,18 @@ std::string_view missing_feature(const Target& target, spv::ExecutionModel model
 bool report_remaining_calls(const CheckedShader& shader) {
   const auto call = std::ranges::find(shader.code, Op::OpFunctionCall, &Instruction::opcode);
   if (call != shader.code.end()) {
-    shader.lowering.leave_unchecked("barriers, races and the function that " +
-                                    shader.describe(**call) +
-                                    " calls are not checked, because it cannot be inlined");
+    shader.leave_unchecked("barriers, races and the function that " + shader.describe(**call) +
+                           " calls are not checked, because it cannot be inlined");
   }
   return call == shader.code.end();
 }
 
 ir::Change add_checks(Module& module, Lowering& lowering) {
-  specialize(module, lowering.require_stage().specialization);
+  lowering.settle_constants();
   modernize_lane_reads(module);
+  if (module.header.declares(spv::Capability::UntypedPointersKHR)) {
+    lowering.leave_unchecked("accesses through untyped pointers are not checked");
+  }
   CheckedShader shader(lowering);
   const bool is_whole = report_remaining_calls(shader);
   const std::vector<Variable> variables = find_variables(shader);

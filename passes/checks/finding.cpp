@@ -126,12 +126,19 @@ std::string reference_to(const Location& other, const Location& from) {
   return (other.file == from.file ? "line " : other.file + ':') + to_string(other.line);
 }
 
+// A compiler's copies of a variable have numbers for names, which must not split a line's finding.
+std::string key_of(const Site& site, const Location& location) {
+  if (location.line == 0) {
+    return location.instruction + ' ' + site.name;
+  }
+  return location.file + ':' + to_string(location.line) + ' ' +
+         (site.name.starts_with('%') ? "" : site.name);
+}
+
 Finding finding_at(const Site& site, const Location& location, std::string message) {
-  const std::string place =
-      location.line == 0 ? location.instruction : location.file + ':' + to_string(location.line);
   return {.check = site.check,
           .location = location,
-          .key = place + ' ' + site.name + ' ' + std::string(site.wording.what),
+          .key = key_of(site, location) + ' ' + std::string(site.wording.what),
           .message = std::move(message),
           .advice = std::string(site.wording.advice)};
 }
@@ -150,11 +157,13 @@ Finding describe_use(const SiteTable& table, const Site& origin, const Record& r
   return finding;
 }
 
-// Told from the reader's side, whichever access came first, so that both orders are one finding.
+// Told from the side of the read, or of the write that is later in the code, whichever ran first.
+// All that races with one write is one finding, since one barrier is missing.
 Finding describe_race(const SiteTable& table, const Site& later, const Record& record) {
   std::pair here(&later, record.invocation[0]);
   std::pair there(&table.sites[record.partner], record.values[1]);
-  if (std::tie(there.first->kind, there.first->location) < std::tie(later.kind, later.location)) {
+  if (there.first->kind == SiteKind::read ||
+      (later.kind == SiteKind::write && here.first < there.first)) {
     std::swap(here, there);
   }
   const Site& site = *here.first;
@@ -167,9 +176,14 @@ Finding describe_race(const SiteTable& table, const Site& later, const Record& r
                ", so this works only in lockstep";
   }
   Finding finding = finding_at(site, site.location, std::move(message));
+  finding.key = key_of(*there.first, there.first->location) + " race";
   finding.advice = later.wording.advice;
   finding.related = {there.first->location, "the other access"};
   return finding;
+}
+
+bool is_race(const Site& site) {
+  return site.kind == SiteKind::read || site.kind == SiteKind::write;
 }
 
 Finding describe_record(const SiteTable& table, const Site& site, const Record& record) {
@@ -189,7 +203,11 @@ std::vector<Finding> read_findings(const SiteTable& table, std::span<const uint3
     return {};
   }
   const auto records = std::as_bytes(block).subspan(sizeof(BlockHeader));
-  std::map<std::string, Finding> by_key;
+  struct Merged {
+    Finding finding;
+    bool is_in_lockstep;
+  };
+  std::map<std::string, Merged> by_key;
   for (size_t index = 1; index < table.sites.size(); ++index) {
     Record record{};
     std::memcpy(&record, &records[index * sizeof(Record)], sizeof(Record));
@@ -201,21 +219,19 @@ std::vector<Finding> read_findings(const SiteTable& table, std::span<const uint3
     if (is_in_workgroup(table.model)) {
       finding.message += ", in workgroup " + workgroup_text(record);
     }
-    // A race between subgroups says more than the same race within one.
-    const bool is_race = site.kind == SiteKind::read || site.kind == SiteKind::write;
-    const auto known = by_key.try_emplace(finding.key, finding).first;
-    finding.count = known->second.count + record.count;
-    if (is_race && site.number == 0) {
-      known->second = std::move(finding);
-    } else {
-      known->second.count = finding.count;
+    // A race between subgroups says more than one within a subgroup.
+    const bool is_in_lockstep = is_race(site) && site.number != 0;
+    Merged& merged = by_key.try_emplace(finding.key, Merged{finding, is_in_lockstep}).first->second;
+    finding.count = merged.finding.count += record.count;
+    if (merged.is_in_lockstep && !is_in_lockstep) {
+      merged = {std::move(finding), false};
     }
   }
 
   std::vector<Finding> findings;
   findings.reserve(by_key.size());
-  for (auto& [key, finding] : by_key) {
-    findings.push_back(std::move(finding));
+  for (auto& [key, merged] : by_key) {
+    findings.push_back(std::move(merged.finding));
   }
   std::ranges::sort(findings, {},
                     [](const Finding& one) { return std::tie(one.location, one.key); });

@@ -8,7 +8,6 @@
 #include "passes/checks/access_kind.h"
 #include "passes/checks/scalars.h"
 #include "passes/ir/analysis/calls.h"
-#include "passes/ir/constants.h"
 #include "passes/ir/transform/dead_code.h"
 #include "passes/ir/transform/inline.h"
 #include "passes/ir/transform/promote_locals.h"
@@ -177,7 +176,7 @@ void FlatFunction::drop_declarations() const {
                std::ranges::any_of(module.users(unset), [&](const Instruction* user) {
                  return provenance(*user).role != Role::declaration;
                })) {
-      instruction.become(Op::OpCopyObject, {constant_null(Type(module, instruction.type))});
+      instruction.become(Op::OpCopyObject, {zeros_of(Type(module, instruction.type))});
     }
   });
 }

@@ -3,10 +3,10 @@
 #include <bit>
 #include <cstddef>
 
+#include "passes/checks/scalars.h"
 #include "passes/ir/analysis/workgroup_size.h"
 #include "passes/ir/builder/built_ins.h"
 #include "passes/ir/builder/invocation_ids.h"
-#include "passes/ir/constants.h"
 #include "passes/ir/decorations.h"
 #include "passes/ir/error.h"
 
@@ -74,7 +74,7 @@ Id add_private_variable(Type type, std::string_view name) {
   constexpr auto storage = spv::StorageClass::Private;
   Module& module = type.module();
   const Id variable =
-      module.add_global(Op::OpVariable, type.pointer(storage).id(), {storage, constant_null(type)});
+      module.add_global(Op::OpVariable, type.pointer(storage).id(), {storage, zeros_of(type)});
   set_name(module, variable, "downshift." + std::string(name));
   return variable;
 }
@@ -83,12 +83,15 @@ Recorder::Recorder(ExecutionModel model) : table_{.model = model, .sites = {Site
 
 SiteIndex Recorder::add(Site site) {
   Location place = site.location;
+  std::string name = site.name;
   if (place.line != 0) {
+    // Inlining a line's function copies its temporaries, which have numbers for names.
+    name = site.shape || !name.starts_with('%') ? name : "";
     place.instruction.clear();
     place.column = 0;
   }
   const auto [known, is_new] =
-      indices_.try_emplace({std::move(place), site.wording.what, site.name, site.number},
+      indices_.try_emplace({std::move(place), site.wording.what, std::move(name), site.number},
                            static_cast<SiteIndex>(table_.sites.size()));
   if (is_new) {
     if (table_.sites.size() > site_mask) {

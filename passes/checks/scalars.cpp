@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "passes/ir/constants.h"
+
 namespace downshift::passes::checks {
 namespace {
 
@@ -35,6 +37,21 @@ uint32_t first_scalar_of(Type composite, uint32_t element) {
 bool has_elements(Type type) {
   return type.is(Op::OpTypeStruct, Op::OpTypeArray, Op::OpTypeRuntimeArray, Op::OpTypeMatrix,
                  Op::OpTypeVector);
+}
+
+Id zeros_of(Type type) {
+  constexpr uint32_t most_elements = 4096;
+  if (type.scalar().is_scalar()) {
+    return constant_bits(type, 0);
+  }
+  if (!has_elements(type) || type.element_count() > most_elements) {
+    return constant_null(type);
+  }
+  std::vector<ir::Operand> elements;
+  for (uint32_t index = 0; index < type.element_count(); ++index) {
+    elements.emplace_back(zeros_of(type.element(index)));
+  }
+  return constant_composite(type, elements);
 }
 
 bool is_plain_data(Type type) {

@@ -15,6 +15,10 @@ uint32_t first_scalar_of(Type composite, uint32_t element);
 // Whether it is a struct, an array, a matrix or a vector.
 bool has_elements(Type type);
 
+// Zero in every scalar. It is spelt out where it can be, because SPIRV-Tools' optimizer, which
+// SwiftShader runs, crashes on folding an insertion into an array that is OpConstantNull.
+Id zeros_of(Type type);
+
 // Whether it is made of numbers, booleans and pointers alone, and has a fixed size.
 bool is_plain_data(Type type);
 

@@ -24,7 +24,7 @@ constexpr Wording divergent_derivative = {
     "takes a derivative while part of its quad is discarded or on another path",
     "Take it before the branch or discard, use demote, or give an explicit level of detail."};
 constexpr Wording elected_helper = {
-    "leaves a side effect to the elected lane, which is a helper whose writes are lost",
+    "leaves a side effect to the elected lane, which can be a helper, whose writes are lost",
     "Elect inside `if (!gl_HelperInvocation)`."};
 
 bool takes_derivative(const Instruction& instruction) {
@@ -94,16 +94,14 @@ class UniformityCheck {
         instruction, {.check = Check::uniformity, .wording = wording, .name = std::move(name)});
   }
 
-  bool can_compare_lanes() {
+  bool can_compare_lanes() const {
     const auto& lacking = shader_.lowering.options.target.stages_without_subgroups;
     if (std::ranges::find(lacking, shader_.entry_point.model) == lacking.end()) {
       shader_.require_subgroups(Capability::GroupNonUniformBallot);
       return true;
     }
-    if (!std::exchange(has_warned_, true)) {
-      shader_.lowering.leave_unchecked(
-          "uniformity is not checked, because the device has no subgroup operations in this stage");
-    }
+    shader_.leave_unchecked(
+        "uniformity is not checked, because the device has no subgroup operations in this stage");
     return false;
   }
 
@@ -232,14 +230,18 @@ class UniformityCheck {
     const Value is_helper = module_.header.declares(Capability::DemoteToHelperInvocation)
                                 ? b.emit(Op::OpIsHelperInvocationEXT, b.boolean(), {})
                                 : load_built_in(b, spv::BuiltIn::HelperInvocation, b.boolean());
-    const Value helper = select(is_helper, 1, 0);
-    shader_.recorder.record(subgroup::broadcast_first(helper) != 0, site_at(elect, elected_helper));
+    Value starts_with_helper = select(is_helper, 1, 0);
+    // Some drivers keep helpers out of elections. In uniform flow they are the lanes passed over.
+    if (shader_.is_reached_together(elect, spv::Scope::Subgroup)) {
+      starts_with_helper = starts_with_helper | (subgroup::lane_id(b) & 3);
+    }
+    shader_.recorder.record(subgroup::broadcast_first(starts_with_helper) != 0,
+                            site_at(elect, elected_helper));
   }
 
   CheckedShader& shader_;
   Module& module_;
   Id whole_quad_ = Id::none;
-  bool has_warned_ = false;
 };
 
 }  // namespace

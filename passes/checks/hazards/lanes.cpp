@@ -81,6 +81,7 @@ void modernize_lane_reads(Module& module) {
   });
   if (has_legacy_read) {
     modernize_ballots(module);
+    module.header.declare(spv::Capability::GroupNonUniformBallot);
     module.header.declare(spv::Capability::GroupNonUniformShuffle);
   }
 }

@@ -76,9 +76,11 @@ void add_mediump_range(Hazards& hazards, const Instruction& instruction) {
          result});
     return;
   }
+  // An unsigned number may wrap a little below zero, as `lane - 1` does: glslang makes that
+  // mediump.
   const auto is_outside = [=](Builder& b) {
     const Value bits = bitcast(b.value(result), type.with_scalar(b.uint()));
-    return (type.is_signed() ? bits + 0x8000 : bits) > 0xFFFF;
+    return bits + 0x8000 > (type.is_signed() ? 0xFFFF : 0x17FFF);
   };
   hazards.push_back({wording, is_outside, result,
                      type.is_signed() ? NumberKind::signed_integer : NumberKind::unsigned_integer});

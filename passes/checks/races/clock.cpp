@@ -12,6 +12,7 @@ namespace downshift::passes::checks {
 namespace {
 
 constexpr uint32_t least_time_bits = 8;
+constexpr uint32_t least_hash_bits = 12;
 constexpr uint32_t latest_time_words = 2;
 
 constexpr Wording clock_runs_out = {
@@ -32,7 +33,7 @@ std::optional<Clock> Clock::make(CheckedShader& shader, const Synchronization& s
                                  uint32_t accesses) {
   Clock clock;
   clock.invocation_bits_ = bits_to_count(shader.invocations());
-  clock.time_shift_ = clock.invocation_bits_ + bits_to_count(accesses);
+  clock.time_shift_ = std::max(clock.invocation_bits_ + bits_to_count(accesses), least_hash_bits);
   clock.subgroup_size_ = shader.subgroup_size();
   if (clock.time_shift_ + least_time_bits > 32) {
     return std::nullopt;
@@ -133,6 +134,16 @@ Value Clock::is_rival(Value stamp) const {
   Builder& b = stamp.builder();
   const Value is_recent = stamp >= load(b.global_variable(interval_start_));
   return is_recent && invocation_of(stamp ^ load(b.global_variable(now_))) != 0;
+}
+
+Value Clock::dated(Value hash) const {
+  const Value high_bits = hash >> (32 - time_shift_);
+  return time(hash.builder()) | high_bits;
+}
+
+Value Clock::is_other_recent_hash(Value theirs, Value mine) const {
+  const Value is_recent = theirs >= load(theirs.builder().global_variable(interval_start_));
+  return is_recent && ((theirs ^ mine) & (tick() - 1)) != 0;
 }
 
 // A shader without subgroup barriers is taken to fill its subgroups in order.

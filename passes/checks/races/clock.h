@@ -32,7 +32,10 @@ class Clock {
   Value is_from_own_subgroup(Value stamp) const;
   Value is_before_subgroup_barrier(Value stamp) const;
 
-  uint32_t subgroup_size() const { return subgroup_size_; }
+  // The high bits of a hash, under the time. The second takes two such words.
+  Value dated(Value hash) const;
+  Value is_other_recent_hash(Value theirs, Value mine) const;
+
   bool has_subgroup_barriers() const { return subgroups_.has_value(); }
 
  private:

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "passes/checks/hazards/floats.h"
 #include "passes/checks/races/clock.h"
 #include "passes/ir/analysis/workgroup_memory.h"
 #include "passes/ir/builder/invocation_ids.h"
@@ -39,6 +40,12 @@ struct Stamps {
   Value word(Value element, AccessKind kind, const ir::Term& which) const {
     const Value slot = kind == AccessKind::write ? element : element * 2 + which;
     return slot + first_word(kind);
+  }
+
+  // After all those, each element has a word for the hash of what was last written to it.
+  Value hash_word(Value element) const { return element + first_word(std::nullopt); }
+  uint32_t size() const {
+    return first_word(std::nullopt) + (kinds.contains(AccessKind::write) ? elements() : 0);
   }
 };
 
@@ -78,6 +85,29 @@ SiteIndex add_race_sites(CheckedShader& shader, const Access& access, const Vari
   return index;
 }
 
+// Its high bits tell values apart. Those of other types than scalars and vectors all differ.
+Value hash_of(Value value) {
+  constexpr uint32_t golden_ratio = 0x9E3779B1;
+  Builder& b = value.builder();
+  const Type type = value.type();
+  if (!type.is_bool() && !type.is_integer() && !is_ieee_float(type)) {
+    return local_index(b) * golden_ratio;
+  }
+  if (type.is_bool() || type.width() < 32) {
+    const Type integer = type.is_signed() ? b.sint() : b.uint();
+    value = convert(value, type.with_scalar(type.is_float() ? b.floating() : integer));
+  }
+  std::optional<Value> hash;
+  const uint32_t words = value.type().width() / 32;
+  for (uint32_t component = 0; component < type.components(); ++component) {
+    const Value bits = bitcast(value[component], b.uint().vector(words));
+    for (uint32_t word = 0; word < words; ++word) {
+      hash = (hash ? bits[word] + *hash : bits[word]) * golden_ratio;
+    }
+  }
+  return hash.value_or(value);
+}
+
 // Emits the check of one access.
 struct RaceProbe {
   Recorder& recorder;
@@ -90,34 +120,44 @@ struct RaceProbe {
 
   void emit(uint32_t serial) const {
     Builder caller = Builder::before(*access.instruction);
-    caller.call({"check_race", serial}, {access.first_scalar(caller, stamps.granule)},
-                [&](Builder& b, Value first) {
-                  const uint32_t count = access.scalars / stamps.granule;
-                  const auto check_all = [&] {
-                    if (count == 1) {
-                      check(first);
-                      return;
-                    }
-                    b.for_loop(first, first + count, {}, [&](Value element, ir::Values) {
-                      check(element);
-                      return std::vector<Value>();
-                    });
-                  };
-                  if (access.stays_inside) {
-                    check_all();
-                  } else {
-                    b.if_then(first <= stamps.elements() - count, check_all);
-                  }
-                });
+    const Value start = access.first_scalar(caller, stamps.granule);
+    const Value written = access.kind == AccessKind::write
+                              ? hash_of(caller.value(access.instruction->id(1)))
+                              : caller.u32(0);
+    caller.call({"check_race", serial}, {start, written}, [&](Builder& b, Value first, Value hash) {
+      if (access.stays_inside) {
+        check_from(first, hash);
+      } else {
+        b.if_then(first <= stamps.elements() - count(), [&] { check_from(first, hash); });
+      }
+    });
   }
 
-  // Gives the stamp that a write replaced.
-  std::optional<Value> leave_stamp(Value element) const {
+  uint32_t count() const { return access.scalars / stamps.granule; }
+
+  void check_from(Value first, Value hash) const {
+    if (count() == 1) {
+      check(first, hash);
+      return;
+    }
+    first.builder().for_loop(first, first + count(), {}, [&](Value element, ir::Values) {
+      check(element, hash);
+      return std::vector<Value>();
+    });
+  }
+
+  // Gives the stamp of the write that a write replaced, or zero if that wrote the same value. Many
+  // shaders let every invocation store one value, which no device can get wrong.
+  std::optional<Value> leave_stamp(Value element, Value hash) const {
     Builder& b = element.builder();
     const Value stamp = clock.stamp(b, (static_cast<uint32_t>(site) - first_site) / 2);
     if (access.kind == AccessKind::write) {
-      return stamps.words->update(Op::OpAtomicExchange, stamps.word(element, access.kind, 0),
-                                  {stamp});
+      const Value dated = clock.dated(hash);
+      const Value replaced =
+          stamps.words->update(Op::OpAtomicExchange, stamps.word(element, access.kind, 0), {stamp});
+      const Value earlier =
+          stamps.words->update(Op::OpAtomicExchange, stamps.hash_word(element), {dated});
+      return select(clock.is_other_recent_hash(earlier, dated), replaced, 0);
     }
     // Neighbours start at different words, since lanes that run together do not see each other's.
     const Value usual = local_index(b) & 1;
@@ -127,10 +167,10 @@ struct RaceProbe {
     return std::nullopt;
   }
 
-  void check(Value element) const {
+  void check(Value element, Value hash) const {
     Builder& b = element.builder();
     std::vector<Value> found;
-    if (const auto replaced = leave_stamp(element)) {
+    if (const auto replaced = leave_stamp(element, hash)) {
       found.push_back(*replaced);
     }
     for (const AccessKind kind : access_kinds) {
@@ -164,15 +204,13 @@ std::vector<const Variable*> checkable_variables(const CheckedShader& shader,
       continue;
     }
     if (variable.escape) {
-      shader.lowering.leave_unchecked("races on " + shader.name_of_variable(*variable.definition) +
-                                      " are not checked, because of " +
-                                      shader.describe(*variable.escape));
+      shader.leave_unchecked("races on " + shader.name_of_variable(*variable.definition) +
+                             " are not checked, because of " + shader.describe(*variable.escape));
     } else {
       checkable.push_back(&variable);
     }
     if (is_workgroup_block(shader.module, *variable.definition) && ++blocks == 2) {
-      shader.lowering.leave_unchecked(
-          "races between workgroup blocks that overlap are not checked");
+      shader.leave_unchecked("races between workgroup blocks that overlap are not checked");
     }
   }
   return checkable;
@@ -191,7 +229,7 @@ void check_races(CheckedShader& shader, const std::vector<Variable>& variables) 
     return;
   }
   if (synchronization.handover) {
-    shader.lowering.leave_unchecked(
+    shader.leave_unchecked(
         "races are not checked, because the shader may synchronize through atomics: see " +
         shader.describe(*synchronization.handover));
     return;
@@ -209,15 +247,14 @@ void check_races(CheckedShader& shader, const std::vector<Variable>& variables) 
       add_race_sites(shader, *access, *variable);
     }
     if (!stamps.accesses.empty()) {
-      stamps.words = shader.workgroup_shadow.allocate(stamps.first_word(std::nullopt));
+      stamps.words = shader.workgroup_shadow.allocate(stamps.size());
       has_room &= stamps.words.has_value();
     }
   }
   const auto clock = has_room ? Clock::make(shader, synchronization, (next_site() - first_site) / 2)
                               : std::nullopt;
   if (!clock) {
-    shader.lowering.leave_unchecked(
-        "races are not checked, because their shadow memory would be too large");
+    shader.leave_unchecked("races are not checked, because their shadow memory would be too large");
     return;
   }
 

@@ -27,9 +27,9 @@ class ReachSearch {
       if (can_track(variable) && (blocks < 2 || !is_block(variable))) {
         track(variable);
       } else if (variable.storage == StorageClass::Workgroup) {
-        shader_.lowering.leave_unchecked("undefined values are not followed through " +
-                                         shader_.name_of_variable(*variable.definition) +
-                                         ", which is also reached in other ways than by name");
+        shader_.leave_unchecked("undefined values are not followed through " +
+                                shader_.name_of_variable(*variable.definition) +
+                                ", which is also reached in other ways than by name");
       }
     }
     for (const Instruction* instruction : shader_.code) {

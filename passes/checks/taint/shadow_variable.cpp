@@ -69,7 +69,7 @@ void ShadowVariable::store(Builder& b, const Access& access, const Shadow& shado
 
 void ShadowVariable::reset(Builder& b) const {
   const Value words = b.global_variable(private_words_);
-  ir::store(words, b.zero(words.type().pointee()));
+  ir::store(words, b.value(zeros_of(words.type().pointee())));
 }
 
 bool is_always_set(const CheckedShader& shader, const Variable& variable, uint32_t first,

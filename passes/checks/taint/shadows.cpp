@@ -6,10 +6,22 @@
 #include "passes/checks/scalars.h"
 #include "passes/ir/builder/glsl_instruction.h"
 #include "passes/ir/constants.h"
+#include "passes/ir/grammar.h"
 #include "passes/subgroup/operations.h"
 
 namespace downshift::passes::checks {
 namespace {
+
+// The OpTypeImage of the image that the instruction reads or writes, or null.
+const Instruction* image_type_of(const Instruction& instruction) {
+  if (ir::class_of(instruction.opcode) != ir::OpClass::image) {
+    return nullptr;
+  }
+  Module& module = instruction.module();
+  const Instruction* type = &type_of(module, instruction.id(0)).definition();
+  type = type->is(Op::OpTypeSampledImage) ? &module.definition(type->id(0)) : type;
+  return type->is(Op::OpTypeImage) ? type : nullptr;
+}
 
 uint32_t coordinates_of(const Instruction& image) {
   const auto dimension = image.literal<spv::Dim>(1);
@@ -43,10 +55,7 @@ bool mixes_components(const Instruction& instruction) {
     case GLSLstd450MatrixInverse:
       return true;
     default:
-      return !instruction.operands.empty() && !instruction.is(Op::OpExtInst) &&
-             instruction.operands[0].is_id() &&
-             type_of(instruction.module(), instruction.id(0))
-                 .is(Op::OpTypeImage, Op::OpTypeSampledImage);
+      return image_type_of(instruction) != nullptr;
   }
 }
 
@@ -312,13 +321,10 @@ void Shadows::set(Id value, Shadow shadow) {
 Shadow Shadows::used_by(const Instruction& instruction, size_t operand) const {
   Shadow shadow = instruction.operands[operand].is_id() ? of(instruction.id(operand)) : Shadow{};
   const bool is_texel = operand == 2 && instruction.is(Op::OpImageWrite);
-  if (shadow.size() < 2 || (operand != 1 && !is_texel) || instruction.is(Op::OpExtInst)) {
+  if (shadow.size() < 2 || (operand != 1 && !is_texel)) {
     return shadow;
   }
-  Module& module = instruction.module();
-  const Instruction* image = &type_of(module, instruction.id(0)).definition();
-  image = image->is(Op::OpTypeSampledImage) ? &module.definition(image->id(0)) : image;
-  if (image->is(Op::OpTypeImage)) {
+  if (const Instruction* image = image_type_of(instruction)) {
     shadow.resize(
         std::min<size_t>(shadow.size(), is_texel ? channels_of(*image) : coordinates_of(*image)));
   }

@@ -110,9 +110,9 @@ class Tracker {
             ShadowVariable::make(shader_, variable, reach_.unset_variables.contains(&variable))) {
       memory_.emplace(&variable, *made);
     } else {
-      shader_.lowering.leave_unchecked("undefined values are not followed through " +
-                                       shader_.name_of_variable(*variable.definition) +
-                                       ", for lack of workgroup memory");
+      shader_.leave_unchecked("undefined values are not followed through " +
+                              shader_.name_of_variable(*variable.definition) +
+                              ", for lack of workgroup memory");
     }
   }
 
