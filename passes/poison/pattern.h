@@ -1,13 +1,14 @@
 #pragma once
 
-#include <cstdint>
+#include "passes/ir/builder/builder.h"
 
 namespace downshift::passes::poison {
 
-// The bits of a poisoned number of 8 to 64 bits. As a float they are finite and far from zero,
-// where a NaN would vanish in a min or max, or under a driver that assumes there are none.
-constexpr uint64_t pattern(uint32_t width) {
-  return uint64_t{0xDEADBEEFDEADBEEF} >> (64 - width);
-}
+// False of a narrow type that the module may only load, store and convert.
+bool has_constants(ir::Type type);
+
+// 0xDEADBEEF, cut or repeated to fit a scalar or vector type; true for booleans. As a float it is
+// finite and far from zero, where a NaN would vanish in a min or max, or under fast math.
+ir::Value poison_of(ir::Builder& b, ir::Type type);
 
 }  // namespace downshift::passes::poison

@@ -6,6 +6,7 @@
 #include "samples/runtime/graphics.h"
 #include "tests/support/features.h"
 #include "tests/support/gpu.h"
+#include "tests/support/optimize.h"
 #include "tests/support/subgroup_glsl.h"
 
 namespace downshift::test {
@@ -234,6 +235,63 @@ TEST(PoisonedMemory, IncludesBlocksOfTypesThatAreOnlyStored) {
       void main() { result[0] = uint(u[1]); result[1] = int(4 * float(f.y)); result[2] = int(i); })",
                             "#extension GL_EXT_shared_memory_block : require\n");
   EXPECT_THAT(gpu.compute({code}, {}, 3), ElementsAre(0xDEAD, -1709u, 0xFFFFFFDE));
+}
+
+TEST(PoisonedOperations, AreThoseOutsideTheirDomain) {
+  const Words code = kernel(R"(void main() {
+      const uint zero = given[0];
+      const uvec2 shifted = uvec2(1) << uvec2(zero + 31, zero + 32);
+      result[0] = shifted.x;
+      result[1] = shifted.y;
+      result[2] = 7 / zero;
+      result[3] = (int(zero) - 1) % 3;
+      result[4] = uint(float(zero) - 3);
+      result[5] = floatBitsToUint(pow(float(zero) - 1, 2.0));
+      result[6] = uint16_t(1) << uint16_t(zero + 16);
+      result[7] = mix(5u << 32 - zero, 5u, zero == 0);
+    })");
+  EXPECT_THAT(Gpu(poisoned()).compute({code}, {0}, 8),
+              ElementsAre(1U << 31, poison, poison, poison, poison, poison, 0xDEAD, 5));
+}
+
+TEST(PoisonedVariables, AreThoseNotSetSinceTheirFunctionBegan) {
+  const Words code = kernel(R"(uint global;
+      uint stale(bool sets) { uint kept[3]; if (sets) kept[2] = 1; return kept[2]; }
+      void main() {
+        uvec2 local;
+        local.x = 2;
+        for (uint i = 0; i < given[0]; ++i) result[i] = stale(i == 0);
+        result[2] = local.x;
+        result[3] = local.y;
+        result[4] = global;
+      })");
+  EXPECT_THAT(Gpu(poisoned()).compute({code}, {2}, 5), ElementsAre(1, poison, 2, poison, poison));
+}
+
+TEST(PoisonedVariables, IncludeThoseThatAnOptimizerRemoved) {
+  const Words code = optimized(
+      kernel("void main() { uint x; for (uint i = 0; i < given[0]; ++i) x += i; result[0] = x; }"));
+  EXPECT_THAT(Gpu(poisoned()).compute({code}, {3}, 1), ElementsAre(poison + 3));
+}
+
+TEST(DrawingPoisoned, ShowsOutputsThatAreNotWritten) {
+  const Gpu gpu(poisoned());
+  const runtime::GraphicsState state = {
+      .vertex = {compile_glsl(VK_SHADER_STAGE_VERTEX_BIT, R"(#version 460
+          layout(location = 0) out uvec2 passed;
+          void main() { gl_Position = vec4(0, 0, 0, 1); gl_PointSize = 1; passed.x = 1; })")},
+      .fragment = {compile_glsl(VK_SHADER_STAGE_FRAGMENT_BIT, R"(#version 460
+          layout(location = 0) flat in uvec2 passed;
+          layout(location = 0) out uvec4 color;
+          void main() { color.xyz = uvec3(passed, 2); })")},
+      .topology = VK_PRIMITIVE_TOPOLOGY_POINT_LIST};
+  const runtime::Canvas canvas(gpu.device(), {1, 1});
+  const runtime::GraphicsPipeline pipeline(gpu.device(), canvas, state);
+  const auto pixels = canvas.render([&](VkCommandBuffer commands) {
+    pipeline.bind(commands);
+    vkCmdDraw(commands, 1, 1, 0, 0);
+  });
+  EXPECT_THAT(pixels.front(), ElementsAre(1, poison, 2, poison));
 }
 
 TEST(Poison, LeavesCorrectShadersTheirResults) {
