@@ -108,6 +108,29 @@ TEST(FFmpeg, EncodesTheSameProResPictureWithLoweredReductions) {
   expect_lowered_away(forced, dump_dir.path());
 }
 
+// The rows of a block are transformed as soon as they are written, which takes 8 lanes in lockstep.
+// And in a slice that is not full, the spare invocations read past the end of the scan table.
+TEST(FFmpeg, DiagnoseFindsTheMissingBarrierWhereThePictureIsRight) {
+  const TemporaryFolder folder;
+  const std::string checked = folder.path() / "checked.mov";
+  const std::string native = folder.path() / "native.mov";
+  std::vector<std::string> command = {
+      DOWNSHIFT_COMMAND, "diagnose", effort() == 1 ? "--checks=races,bounds" : "--checks=all", "--",
+      require_installed(DOWNSHIFT_FFMPEG, "DOWNSHIFT_FFMPEG")};
+  std::ranges::copy(prores_arguments(checked), std::back_inserter(command));
+
+  const Finished finished = run_program(command);
+  EXPECT_EQ(finished.status, 1) << finished.err;
+  EXPECT_THAT(finished.out,
+              testing::ContainsRegex("dct.glsl:[0-9]+: races: [^\n]* reads blocks[^\n]* wrote at "
+                                     "[^ ]*prores_ks_slice_data[^\n]* only in lockstep"));
+  EXPECT_THAT(finished.out, testing::ContainsRegex(
+                                "prores_ks_slice_data[^\n]*: bounds: [^\n]* its length is 64"));
+  EXPECT_THAT(finished.out, testing::HasSubstr("in 1 of 4 shaders"));
+  ffmpeg(prores_arguments(native));
+  EXPECT_TRUE(read_text(checked) == read_text(native));
+}
+
 TEST(FFmpeg, DecodesFfv1WithEmulatedTypesAsTheCpuDoes) {
   const FeatureSet forced = {Feature::int8, Feature::int16, Feature::int64, Feature::storage8,
                              Feature::storage16};

@@ -5,6 +5,7 @@
 #include <complex>
 #include <numbers>
 
+#include "tests/support/effort.h"
 #include "tests/support/gpu.h"
 #include "tests/support/random.h"
 
@@ -44,7 +45,7 @@ double relative_error(const std::vector<Complex>& signal, const std::vector<Comp
 }
 
 template <typename Number>
-double error_of_transform(Precision precision) {
+double error_of_transform(Precision precision, const std::string& checks = "") {
   Random random(1);
   std::vector<Number> signal(2 * length);
   for (Number& part : signal) {
@@ -52,7 +53,8 @@ double error_of_transform(Precision precision) {
   }
 
   // The Gpu checks that no shader reached the driver with a type that it lacks.
-  const Gpu gpu({.force_lower = {Feature::float64, Feature::float16, Feature::storage16}});
+  const Gpu gpu({.force_lower = {Feature::float64, Feature::float16, Feature::storage16},
+                 .settings = {{"checks", checks}}});
   const runtime::Buffer data(gpu.device(), signal);
   plan_fft(gpu.device(), data, precision, length)();
 
@@ -68,6 +70,14 @@ TEST(VkFFT, IsAccurateInDoublePrecision) {
 // It computes in floats. The error comes from rounding the results, and from the device's sine.
 TEST(VkFFT, RunsInHalfPrecision) {
   EXPECT_LT(error_of_transform<_Float16>(Precision::half), 0x1p-11);
+}
+
+// A finding would fail the test as a message.
+TEST(VkFFT, IsSilentUnderTheChecks) {
+  EXPECT_LT(error_of_transform<_Float16>(Precision::half, "all"), 0x1p-11);
+  if (effort() > 1) {
+    EXPECT_LT(error_of_transform<double>(Precision::full_double, "all"), 1e-15);
+  }
 }
 
 }  // namespace

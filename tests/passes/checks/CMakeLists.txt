@@ -1,0 +1,1 @@
+downshift_add_test(checks DRIVERS swiftshader lavapipe8)
