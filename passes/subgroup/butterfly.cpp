@@ -15,23 +15,29 @@ struct Partner {
   Value lane;
 };
 
-// An active lane in the block of `width` lanes that pairs with this lane's own block.
-Partner partner_of(Value lane, uint32_t width, const LaneMask& active, SizeRange sizes) {
-  if (width == 1) {
-    const Value other = lane ^ 1;
-    return {active.contains(other), other};
-  }
-  const Value start = (lane ^ width) & ~(width - 1);
-  if (width <= 32) {
+// An active lane in the block of `width` lanes from `start` on.
+Partner first_active(Value start, uint32_t width, const LaneMask& active, SizeRange sizes) {
+  if (width == 32) {
     const Value word = active.word_of(start);
-    const Value bits = width == 32 ? word : (word >> (start & 31)) & ((1U << width) - 1);
-    const Value exists = is_nonzero(bits);
-    return {exists, start | (find_lsb(bits) & (width - 1))};
+    const Value exists = is_nonzero(word);
+    return {exists, start | (find_lsb(word) & (width - 1))};
   }
   const LaneMask up_to_end = active & LaneMask::below(start + width, sizes);
   const LaneMask block = up_to_end.without(LaneMask::below(start, sizes));
   const Value exists = !block.is_empty();
   return {exists, start | (block.first() & (width - 1))};
+}
+
+// The same for the block that pairs with this lane's own. `own_word` of the ballot holds this lane.
+Partner partner_of(Value lane, Value own_word, uint32_t width, const LaneMask& active,
+                   SizeRange sizes) {
+  const Value start = (lane ^ width) & ~(width - 1);
+  if (width >= 32) {
+    return first_active(start, width, active, sizes);
+  }
+  const Value bits = (own_word >> (start & 31)) & ((1U << width) - 1);
+  const Value exists = is_nonzero(bits);
+  return {exists, width == 1 ? start : start | (find_lsb(bits) & (width - 1))};
 }
 
 // Both lanes of a pair must arrive at the same total.
@@ -144,11 +150,23 @@ Value plain_scan(const Fold& fold, Value value, LaneBits lane_bits, const Device
 Value masked_butterfly(const Fold& fold, Value value, const LaneMask& active, SizeRange sizes) {
   Builder& b = value.builder();
   const Value lane = lane_id(b);
+  const Value own_word = active.word_of(lane);
   Value total = value;
   Value prefix = fold.is_exclusive() ? fold.op.identity(b, value.type()) : value;
 
   for (uint32_t width = 1; width < fold.span; width *= 2) {
-    const Partner partner = partner_of(lane, width, active, sizes);
+    if (width >= row_lanes && 2 * width == sizes.max && !fold.cluster) {
+      // Each half has one total, so all lanes read the same two, which takes no true shuffle.
+      const Partner low = first_active(b.u32(0), width, active, sizes);
+      const Value low_total = shuffle(total, low.lane);
+      if (fold.is_scan()) {
+        return select(low.exists && lane >= width, fold.op.apply(low_total, prefix), prefix);
+      }
+      const Partner high = first_active(b.u32(width), width, active, sizes);
+      const Value both = fold.op.apply(low_total, shuffle(total, high.lane));
+      return select(low.exists && high.exists, both, total);
+    }
+    const Partner partner = partner_of(lane, own_word, width, active, sizes);
     const Value joins = fold.cluster ? partner.exists && *fold.cluster > width : partner.exists;
     const Value other = width == 1 ? shuffle_xor(total, 1) : shuffle(total, partner.lane);
     if (fold.is_scan()) {
