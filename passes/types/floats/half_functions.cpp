@@ -13,10 +13,6 @@ Value abs(Value x) {
   return glsl(GLSLstd450FAbs, {x});
 }
 
-Value floor(Value x) {
-  return glsl(GLSLstd450Floor, {x});
-}
-
 // Vulkan lets a float quotient or root be a few units off, which may be across the midpoint of two
 // halves. So the estimate moves to the nearest number of 12 digits, a half or such a midpoint, and
 // from there one unit toward the exact result.
@@ -66,12 +62,12 @@ Value half_ldexp(Value x, Value exponent) {
 
 // SwiftShader's own Fract and Modf lose NaN.
 Value half_fract(Value x) {
-  return x - floor(x);
+  return x - glsl(GLSLstd450Floor, {x});
 }
 
 std::pair<Value, Value> half_modf(Value x) {
   const Value magnitude = abs(x);
-  const Value whole = floor(magnitude);
+  const Value whole = glsl(GLSLstd450Floor, {magnitude});
   const Value fraction = select(magnitude == whole, 0, magnitude - whole);
   const Value sign = as_bits(x) & 0x80000000;
   return {as_float(as_bits(fraction) | sign), as_float(as_bits(whole) | sign)};
