@@ -83,10 +83,27 @@ Outcome run_families(ir::Module& module, const Options& options, const Stage* st
   return Lowered{std::move(accepted), write_shader(module), std::move(lowering.changed_by)};
 }
 
+Outcome lower_for(std::span<const uint32_t> words, const Options& options, const Stage* stage);
+
+Outcome lower_unvalidated(std::span<const uint32_t> words, Options options, const Stage* stage) {
+  options.validate = false;
+  Outcome outcome = lower_for(words, options, stage);
+  Accepted* lowered = std::get_if<Lowered>(&outcome);
+  if (Accepted* accepted = lowered ? lowered : std::get_if<Unchanged>(&outcome)) {
+    accepted->unchecked.emplace_back(
+        "`validate` skips it, since its structs nest to over a million members, which would take "
+        "the validator too long");
+  }
+  return outcome;
+}
+
 Outcome lower_for(std::span<const uint32_t> words, const Options& options, const Stage* stage) {
   std::string_view context = "not valid SPIR-V: ";
   try {
     const ir::Header header = ir::read_header(words);
+    if (options.validate && !ir::can_validate_promptly(words)) {
+      return lower_unvalidated(words, options, stage);
+    }
     if (const auto fault = options.validate ? ir::find_invalidity(words) : std::nullopt) {
       throw ir::Error(*fault);
     }

@@ -131,6 +131,13 @@ TEST(Plan, QuadsNeedFourLanesAtTheLeast) {
   EXPECT_TRUE(plan.presented.has({facts::subgroup_stages, fragment}));
 }
 
+TEST(Plan, RaspberryPisAreSparedSubgroupControlBarriers) {
+  DeviceDescription device = weak_device(0);
+  EXPECT_FALSE(make_plan(device, {}).lowering.target.lanes_run_in_lockstep);
+  device.set({DOWNSHIFT_MEMBER(VkPhysicalDeviceProperties2, properties.vendorID)}, 0x14E4);
+  EXPECT_TRUE(make_plan(device, {}).lowering.target.lanes_run_in_lockstep);
+}
+
 TEST(Plan, QuadControlGoesWithNativeQuads) {
   DeviceDescription device = complete_device();
   device.set(quad_control, VK_TRUE);

@@ -1,7 +1,9 @@
 #include "passes/ir/binary/tools.h"
 
 #include <memory>
+#include <unordered_map>
 
+#include "passes/ir/binary/declarations.h"
 #include "passes/ir/binary/tools_handles.h"
 #include "passes/ir/error.h"
 
@@ -41,6 +43,26 @@ std::optional<std::string> find_invalidity(std::span<const uint32_t> words) {
     return std::nullopt;
   }
   return diagnostic.message();
+}
+
+bool can_validate_promptly(std::span<const uint32_t> words) {
+  constexpr uint64_t most_parts = 1 << 20;
+  std::unordered_map<uint32_t, uint64_t> parts;  // Of each aggregate, with an array's element once.
+  bool is_prompt = true;
+  for_each_declaration(words, [&](spv::Op opcode, std::span<const uint32_t> operands) {
+    if (!is_prompt || operands.empty() ||
+        (opcode != spv::Op::OpTypeStruct && opcode != spv::Op::OpTypeArray &&
+         opcode != spv::Op::OpTypeRuntimeArray)) {
+      return;
+    }
+    uint64_t count = 1;
+    for (const uint32_t part : operands.subspan(1)) {
+      count += parts.contains(part) ? parts.at(part) : 1;
+    }
+    parts[operands.front()] = count;
+    is_prompt = count <= most_parts;
+  });
+  return is_prompt;
 }
 
 std::string disassemble(std::span<const uint32_t> words) {

@@ -7,6 +7,7 @@
 #include "passes/lower.h"
 #include "tests/passes/subgroup/batch.h"
 #include "tests/passes/subgroup/routes.h"
+#include "tests/support/divergent/program.h"
 #include "tests/support/effort.h"
 #include "tests/support/features.h"
 
@@ -58,8 +59,45 @@ TEST_P(UnderPoison, NoRouteReadsAnInactiveLane) {
       {.prepare = [&](const Words& code) { return lower_for(target, code).words; }});
 }
 
-INSTANTIATE_TEST_SUITE_P(, UnderPoison, testing::ValuesIn(all_routes()),
+// Lavapipe is slow to compile these, and poison shows the same on any driver.
+std::vector<Route> routes_to_poison() {
+  return current_driver().family == DriverFamily::lavapipe && effort() == 1
+             ? std::vector{all_routes().at(current_driver().lanes / 4)}
+             : all_routes();
+}
+
+INSTANTIATE_TEST_SUITE_P(, UnderPoison, testing::ValuesIn(routes_to_poison()),
                          testing::PrintToStringParamName());
+
+TEST(OtherLoweringsUnderPoison, OperationsOnEmulatedTypes) {
+  const uint32_t lanes = current_driver().lanes;
+  passes::Target target =
+      target_with(moves_only | FeatureSet{subgroup_vote, subgroup_arithmetic}, {lanes, lanes});
+  target.features = target.features - type_features;
+  const Type wide{Kind::unsigned_integer, 64};
+  check_in_compute(poisoned_gpu(lanes),
+                   sample(arithmetic_cases(wide, 2), effort() == 1 ? 8 : 1, lanes),
+                   {.prepare = [&](const Words& code) { return lower_for(target, code).words; }});
+}
+
+TEST(OtherLoweringsUnderPoison, OtherSubgroupSizes) {
+  const uint32_t lanes = current_driver().lanes;
+  const Gpu gpu = poisoned_gpu(lanes);
+  const passes::Target target =
+      target_with(gpu.native_features() & subgroup_features, {lanes, lanes});
+  for (uint32_t index = 0; index < 2 * effort(); ++index) {
+    const uint32_t size = index % 2 == 0 ? lanes / 2 : 2 * lanes;
+    const divergent::Program program = divergent::generate(index, {size, 3 * size - 1});
+    const Words code = runtime::compile_glsl(VK_SHADER_STAGE_COMPUTE_BIT, to_glsl(program));
+    const passes::Outcome outcome =
+        passes::lower(code, {.target = target, .subgroup_size = size}, {});
+    Words input(program.shape.workgroup_size);
+    std::ranges::generate(input, [random = Random(index)]() mutable { return random.word(); });
+    EXPECT_EQ(gpu.compute({std::get<passes::Lowered>(outcome).words}, input, input.size()),
+              evaluate(program, input))
+        << size << " lanes, seed " << index;
+  }
+}
 
 // Shows that the tests above can fail: the textbook's butterfly is wrong once a lane is missing.
 TEST(UnderPoisonControl, APlainButterflyIsCaught) {
@@ -148,6 +186,18 @@ TEST(UniformFlow, IsNotEnoughOnADriverThatCannotPromiseFullSubgroups) {
   target.can_require_full_subgroups = false;
   EXPECT_THAT(ir::disassemble(lower_for(target, code).words),
               HasSubstr("OpGroupNonUniformBallot "));
+}
+
+TEST(Scratch, NeverMakesLanesInLockstepWait) {
+  const Words code = runtime::compile_glsl(VK_SHADER_STAGE_COMPUTE_BIT, R"(#version 450
+    #extension GL_KHR_shader_subgroup_arithmetic : require
+    layout(local_size_x = 64) in;
+    layout(binding = 1) buffer Out { uint sum; };
+    void main() { if (gl_SubgroupID == 0) { sum = subgroupAdd(gl_LocalInvocationIndex); } })");
+  passes::Target target = target_with({}, {16, 16});
+  EXPECT_THAT(ir::disassemble(lower_for(target, code).words), Not(HasSubstr("OpControlBarrier")));
+  target.lanes_run_in_lockstep = false;
+  EXPECT_THAT(ir::disassemble(lower_for(target, code).words), HasSubstr("OpControlBarrier"));
 }
 
 // Intel's drivers may report 32 lanes and launch four times as many subgroups of 8.

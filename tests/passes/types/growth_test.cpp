@@ -12,9 +12,9 @@ namespace {
 
 using testing::ContainsRegex;
 
-Words lowered(const Words& code, bool validates = true) {
-  const passes::Outcome outcome = passes::lower(
-      code, {.target = {.features = all_features - type_features}, .validate = validates});
+Words lowered(const Words& code) {
+  const passes::Outcome outcome =
+      passes::lower(code, {.target = {.features = all_features - type_features}, .validate = true});
   if (const auto* failure = std::get_if<passes::Failure>(&outcome)) {
     throw std::runtime_error(failure->message);
   }
@@ -84,8 +84,10 @@ TEST(Payloads, OfTaskShadersArePackedOnlyIfTheyMustBe) {
 }
 
 // Copies the first half of a buffer to the second. Each struct holds the one before it twice.
-Words doubling_structs(uint32_t depth) {
-  std::string layouts;
+Words doubling_structs(uint32_t depth, const std::string& storage = "StorageBuffer") {
+  std::string layouts =
+      "OpDecorate %buffer DescriptorSet 0 OpDecorate %buffer Binding 1 OpDecorate %S" +
+      std::to_string(depth) + " Block\n";
   std::string types;
   for (uint32_t level = 1; level <= depth; ++level) {
     const std::map<std::string, std::string> names = {
@@ -104,9 +106,6 @@ Words doubling_structs(uint32_t depth) {
     OpMemoryModel Logical GLSL450
     OpEntryPoint GLCompute %main "main" %buffer
     OpExecutionMode %main LocalSize 1 1 1
-    OpDecorate %buffer DescriptorSet 0
-    OpDecorate %buffer Binding 1
-    OpDecorate %S${whole} Block
     ${layouts}
     %void = OpTypeVoid
     %signature = OpTypeFunction %void
@@ -115,9 +114,9 @@ Words doubling_structs(uint32_t depth) {
     %one = OpConstant %uint 1
     %S0 = OpTypeInt 8 0
     ${types}
-    %to_whole = OpTypePointer StorageBuffer %S${whole}
-    %to_half = OpTypePointer StorageBuffer %S${half}
-    %buffer = OpVariable %to_whole StorageBuffer
+    %to_whole = OpTypePointer ${storage} %S${whole}
+    %to_half = OpTypePointer ${storage} %S${half}
+    %buffer = OpVariable %to_whole ${storage}
     %main = OpFunction %void None %signature
     %entry = OpLabel
     %first = OpAccessChain %to_half %buffer %zero
@@ -127,13 +126,26 @@ Words doubling_structs(uint32_t depth) {
     OpFunctionEnd)",
                              {{"whole", std::to_string(depth)},
                               {"half", std::to_string(depth - 1)},
-                              {"layouts", layouts},
+                              {"storage", storage},
+                              {"layouts", storage == "StorageBuffer" ? layouts : ""},
                               {"types", types}}));
 }
 
 TEST(DoublingStructs, TakeCodeInProportionToTheirDepth) {
-  EXPECT_LT(lowered(doubling_structs(25), false).size(),
-            lowered(doubling_structs(13)).size() + 12 * 200);
+  for (const char* storage : {"StorageBuffer", "Workgroup", "Private"}) {
+    EXPECT_LT(lowered(doubling_structs(25, storage)).size(),
+              lowered(doubling_structs(10, storage)).size() + size_t{15} * 200)
+        << storage;
+  }
+}
+
+TEST(DoublingStructs, AreSaidToBeBeyondTheValidator) {
+  const auto gaps = [](uint32_t depth) {
+    return std::get<passes::Unchanged>(passes::lower(doubling_structs(depth), {.validate = true}))
+        .unchecked;
+  };
+  EXPECT_THAT(gaps(10), testing::IsEmpty());
+  EXPECT_THAT(gaps(25), testing::ElementsAre(testing::HasSubstr("`validate` skips it")));
 }
 
 TEST(DoublingStructs, AreCopiedWhole) {
