@@ -57,10 +57,65 @@ std::string flag_for(std::string_view setting) {
 }
 
 plan::Source with(plan::Source options, const std::string& name, const std::string& value) {
-  std::erase_if(options.assignments, [&](const auto& option) { return option.name == name; });
+  options = without(std::move(options), name);
   options.assignments.push_back({name, value, flag_for(name)});
   options.spelling = plan::Spelling::option;
   return options;
+}
+
+plan::Source without(plan::Source options, const std::string& name) {
+  std::erase_if(options.assignments, [&](const auto& option) { return option.name == name; });
+  return options;
+}
+
+plan::Source without_profile(plan::Source options) {
+  for (const plan::SettingRow& row : plan::settings_table()) {
+    if (row.name.starts_with("profile") || row.name == "imitate") {
+      options = with(options, std::string(row.name), "");
+    }
+  }
+  return options;
+}
+
+std::optional<std::string> value_in(const plan::Source& options, const std::string& name) {
+  const auto option = std::ranges::find(options.assignments, name, &plan::Assignment::name);
+  return option == options.assignments.end() ? std::nullopt : std::optional(option->value);
+}
+
+std::vector<std::string> chosen_items(const plan::Settings& settings, std::string_view name) {
+  const std::map<std::string_view, uint64_t> bits = {{"force_lower", settings.force_lower.bits()},
+                                                     {"passes", settings.passes.bits()},
+                                                     {"checks", settings.checks.bits()},
+{"quirks", settings.quirks.value_or(QuirkSet()).bits()}};
+  // A setting's choices are in the order of its enum.
+  const std::vector<plan::SettingRow> table = plan::settings_table();
+  const auto& choices = std::ranges::find(table, name, &plan::SettingRow::name)->choices;
+  std::vector<std::string> items;
+  for (size_t i = 0; i < choices.size() && i < 64; ++i) {
+    if ((bits.at(name) >> i & 1) != 0) {
+      items.emplace_back(choices[i].name);
+    }
+  }
+  return items;
+}
+
+std::vector<std::string> as_arguments(const plan::Source& options) {
+  const base::Environment environment = base::read_environment();
+  const auto overrides_something = [&](const std::string& name) {
+    return value_in(plan::from_environment(environment), name) ||
+           value_in(plan::from_file(environment), name);
+  };
+  const std::vector<plan::SettingRow> table = plan::settings_table();
+  std::vector<std::string> words;
+  for (const auto& [name, value, origin] : options.assignments) {
+    if (std::ranges::find(table, name, &plan::SettingRow::name)->type ==
+        plan::SettingType::boolean) {
+      words.push_back(flag_for(name) + (value == "true" ? "" : "=" + value));
+    } else if (!value.empty() && (value != empty_list || overrides_something(name))) {
+      words.insert(words.end(), {flag_for(name), value});
+    }
+  }
+  return words;
 }
 
 }  // namespace downshift::cli

@@ -9,13 +9,12 @@
 // Pieces of what the subcommands print.
 namespace downshift::cli {
 
-struct Trial;
-
 // On the standard error.
+void tell(const std::string& message);
 void tell_error(const std::string& message);
 void tell_warning(const std::string& message);
 
-// With '?' for the control characters, which a terminal would obey.
+// base::printable, but a tab, which is common in source and in output, becomes a space.
 std::string printable(std::string_view text);
 
 // A command line that a POSIX shell would split into these words.
@@ -25,19 +24,24 @@ std::string seconds_text(double seconds);
 // As in "1 lane" and "4 lanes".
 std::string count_of(size_t count, const std::string& noun);
 
-// The source file if it is known, and the entry points: "sort.comp, compute main".
+// The debug names and source file that are known, and the entry points: "sort.comp, compute main".
 std::string title_of(const rewriter::ShaderRecord& shader);
 
-// Columns, with two spaces before each.
-std::string as_table(const std::vector<std::vector<std::string>>& rows);
+// Columns, with two spaces before each. Rows beyond `most_rows` are only counted.
+std::string as_table(const std::vector<std::vector<std::string>>& rows,
+                     size_t most_rows = SIZE_MAX);
 
-// Indented lines that say how `trial` differs from `reference`.
-std::string difference_between(const Trial& reference, const Trial& trial);
-// Indented lines with the end of the run's standard error. Empty if it wrote none.
-std::string last_errors_of(const Trial& trial);
+inline bool contains(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
 
-// Why nothing can be learnt from these runs, for the two usual causes.
-std::string never_loaded_message(const Trial& trial);
-std::string unrepeatable_message(const Trial& first, const Trial& again);
+// A message of the layer's, with its settings spelt as options.
+std::string as_typed(std::string_view message);
+
+// With a capital and a full stop.
+std::string as_sentence(std::string text);
+
+// Each is indented and ends in a newline.
+std::string last_lines_of(std::string_view text, size_t count);
 
 }  // namespace downshift::cli

@@ -10,13 +10,8 @@ namespace downshift::cli {
 namespace {
 
 std::string find_manifest_folder() {
-  std::string folder =
-      base::absolute_path(base::folder_of_executable() + "/" DOWNSHIFT_MANIFEST_DIR);
-  const std::string manifest = folder + "/" DOWNSHIFT_MANIFEST_NAME;
-  if (!base::path_exists(manifest)) {
-    throw std::runtime_error("the layer is not installed beside this command: " + manifest +
-                             " does not exist");
-  }
+  const std::string manifest = installed_file(DOWNSHIFT_MANIFEST_DIR "/" DOWNSHIFT_MANIFEST_NAME);
+  std::string folder = manifest.substr(0, manifest.rfind('/'));
   if (folder.find(base::path_list_separator) != std::string::npos) {
     throw std::runtime_error("the Vulkan loader cannot search " + folder + ", because of the '" +
                              std::string(base::path_list_separator) + "' in its name");
@@ -25,6 +20,15 @@ std::string find_manifest_folder() {
 }
 
 }  // namespace
+
+std::string installed_file(const std::string& relative_path) {
+  std::string path = base::absolute_path(base::folder_of_executable() + "/" + relative_path);
+  if (!base::path_exists(path)) {
+    throw std::runtime_error("the layer is not installed beside this command: " + path +
+                             " does not exist");
+  }
+  return path;
+}
 
 plan::Resolved settings_of_layer(const plan::Source& options,
                                  const base::Environment& environment) {

@@ -9,6 +9,9 @@
 // The environment, as the loader and the layer will read it.
 namespace downshift::cli {
 
+// A part of Downshift, by its path from the command's folder. Throws if it is missing.
+std::string installed_file(const std::string& relative_path);
+
 // The settings that the layer would have, with the command line's above them all.
 plan::Resolved settings_of_layer(const plan::Source& options, const base::Environment& environment);
 

@@ -13,11 +13,12 @@ namespace downshift::cli {
 struct Launch {
   plan::Source settings;
   Program program;
-  bool has_browser = false;
+  bool wants_browser = false;
   std::string html;  // The page to write, if any.
 
   // The settings, the program, --browser and --html.
   Syntax syntax();
+  bool has_browser() const;
 };
 
 // One run's job, and the report that the layer writes during it.
@@ -48,6 +49,7 @@ class Recording {
 struct RecordedRun {
   Ending ending;
   rewriter::Report report;
+  bool saw_shaders = false;  // If not, the run proves nothing, and a warning has said why.
 };
 
 // Whether to wait for a Vulkan program that a launcher script leaves running.

@@ -25,18 +25,20 @@ class Html {
   template <typename... Children>
   static Html element(Tag tag, const Children&... children) {
     Html inner;
-    (inner += ... += Html(children));
+    ((inner += Html(children)), ...);
     return wrap(tag.text, inner);
   }
 
   // A link within the page, and the place that it leads to.
   static Html link(size_t number, const Html& inner);
   static Html section(size_t number, const Html& inner);
+  static Html picture(std::string_view png, std::string_view description);
 
   Html& operator+=(const Html& more) {
     markup_ += more.markup_;
     return *this;
   }
+  bool empty() const { return markup_.empty(); }
   const std::string& markup() const { return markup_; }
 
  private:

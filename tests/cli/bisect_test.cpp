@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "cli/minimize.h"
+#include "cli/bisect/minimize.h"
 #include "tests/cli/command.h"
 #include "tests/support/random.h"
 
@@ -80,6 +80,49 @@ TEST(Bisect, FindsTheShaderThatReadsPoison) {
       downshift({"bisect", "--checks=poison", "--", evaluate, "subgroupShuffleDown(i, 1)", beyond})
           .out,
       AllOf(HasSubstr("this shader:\n  " + hash_of(beyond)), HasSubstr("The cause is poison:")));
+}
+
+// The script fails in one way if only the first shader is rewritten, and in another if the second
+// is.
+TEST(Bisect, KeepsToTheFailureThatItStartedFrom) {
+  const std::string second = "2 * uint(" + std::string(order_dependent) + ")";
+  const std::string script = R"sh(set -- $("$0" "$@")
+      [ $2 = 16 ] || { echo second >&2; exit 1; }
+      [ $1 = 8 ] || { echo first >&2; exit 1; })sh";
+  EXPECT_THAT(downshift({"bisect", "--force-lower=subgroup_arithmetic", "--", "sh", "-c", script,
+                         evaluate, order_dependent, second})
+                  .out,
+              HasSubstr("this shader:\n  " + hash_of(second)));
+}
+
+TEST(Bisect, FindsTheShaderEvenIfItsWrongResultVaries) {
+  const std::string script = R"sh([ $("$0" "$@" | tail -n 1) = 8 ] || echo $$)sh";
+  EXPECT_THAT(downshift({"bisect", "--force-lower=subgroup_arithmetic", "--", "sh", "-c", script,
+                         evaluate, "subgroupAdd(i)", order_dependent})
+                  .out,
+              AllOf(HasSubstr("this shader:\n  " + hash_of(order_dependent)),
+                    HasSubstr("varies from run to run")));
+}
+
+TEST(Bisect, NamesTheShaderThatTheDeviceCannotRun) {
+  const std::string clustered = "subgroupClusteredAdd(i, 2)";
+  EXPECT_THAT(downshift({"bisect", "--profile=swiftshader", "--", evaluate, "i", clustered}).out,
+              HasSubstr("cannot run 1 shader:\n  " + hash_of(clustered)));
+}
+
+TEST(Bisect, NarrowsToTheQuirkAndTheVariable) {
+  const std::string statements = R"(0);
+      mediump float small = float(i + 3);
+      highp float wide = float(i + 100000);
+      mediump float narrow = wide;
+      highp float result = narrow;
+      outputs[i] = uint(min(result, 1e6)) + uint(small)";
+  const Finished finished = downshift({"bisect", "--quirks=all", "--", evaluate, "i", statements});
+  EXPECT_THAT(
+      finished.out,
+      AllOf(HasSubstr("this shader:\n  " + hash_of(statements)), HasSubstr("The cause is mediump:"),
+            HasSubstr("too few for:\n  variable narrow"), Not(HasSubstr("small\n"))));
+  EXPECT_EQ(run_suggested(finished.out, "To reproduce").out, "0\n1000003\n");
 }
 
 // SwiftShader answers 0 if the clustered operation reaches it.

@@ -33,6 +33,11 @@ TEST(Command, ExitsWithTwoOnMisuse) {
                                              {"sweep", "--subgroup-size=4", "--", "true"},
                                              {"sweep", "--timeout=0", "--", "true"},
                                              {"sweep", "--compare=.", "--", "true"},
+                                             {"sweep", "--tolerance=-1", "--", "true"},
+                                             {"sweep", "--jobs=0", "--", "true"},
+                                             {"sweep", "--junit=absent/a.xml", "--", "true"},
+                                             {"bisect", "--against=lanes=4", "--", "true"},
+                                             {"bisect", "--against=subgroup_size=3", "--", "true"},
                                              {"bisect"},
                                              {"bisect", "--only-shaders=0123456789", "--", "true"},
                                              {"report", "report.jsonl"},
@@ -62,6 +67,16 @@ TEST(Run, EnablesTheLayerBesideTheUsersOwn) {
             HasSubstr("VK_LAYER_PATH=" + fs::canonical(layer_folder()).string() + ":/mine\n"),
             HasSubstr("VK_DOWNSHIFT_HIDE=subgroup_vote,subgroup_quad\n"),
             HasSubstr("VK_DOWNSHIFT_DUMP_DIR=" + (fs::current_path() / "a,b").string() + "\n")));
+}
+
+TEST(Run, EndsWithWhatTheLayerDid) {
+  EXPECT_THAT(downshift({"run", "--", evaluate, "i", "i", "subgroupClusteredAdd(i, 2)"}).err,
+              testing::EndsWith("downshift: 2 shaders passed through the layer: 1 rewritten "
+                                "(subgroup_clustered), 1 unchanged\n"));
+  const Finished idle = downshift({"run", "--", evaluate});
+  EXPECT_EQ(idle.status, 0);
+  EXPECT_THAT(idle.err, HasSubstr("warning: no shader passed through the layer"));
+  EXPECT_EQ(downshift({"run", "--log-level=error", "--", evaluate}).err, "");
 }
 
 TEST(Run, SaysWhenThereIsNoSuchProgram) {

@@ -15,10 +15,11 @@ inline Finished downshift(std::vector<std::string> arguments, const Variables& v
 // See evaluate/main.cpp.
 inline constexpr const char* evaluate = DOWNSHIFT_EVALUATE;
 
-// `arguments`, and then a program that loads the layer and goes on to run a shell script.
+// `arguments`, and then a program that runs one silent shader and goes on to run a shell script.
 inline std::vector<std::string> with_script(std::vector<std::string> arguments,
                                             const std::string& script) {
-  arguments.insert(arguments.end(), {"--", "sh", "-c", "\"$0\" && " + script, evaluate});
+  arguments.insert(arguments.end(),
+                   {"--", "sh", "-c", "\"$0\" 0 >/dev/null && " + script, evaluate});
   return arguments;
 }
 

@@ -74,7 +74,7 @@ TEST_F(Page, ShowsThePlanAndEachShaderBeforeAndAfter) {
       AllOf(ContainsRegex("<pre class=gone>[^<]*ClusteredReduce"),
             ContainsRegex("<pre class=new>[^<]*OpGroupNonUniformShuffle"));
   EXPECT_THAT(page(), AllOf(HasSubstr("SwiftShader"), HasSubstr("emulated: the driver lacks it"),
-                            shows_the_change, HasSubstr("2 times"), Not(HasSubstr("#shader2"))));
+                            shows_the_change, HasSubstr("2 times"), Not(HasSubstr("shader2"))));
   EXPECT_EQ(finished.err, "");
 
   fs::rename(dump, dump + " moved");
@@ -110,7 +110,7 @@ TEST_F(Page, LeavesOutALineThatACrashCutShort) {
   downshift({"run", "--report-file", report, "--", evaluate, "i", "i + 1"});
   const std::string whole = read_text(report);
   write_text(report, whole.substr(0, whole.size() - 20));
-  EXPECT_THAT(page(), AllOf(HasSubstr("#shader0"), Not(HasSubstr("#shader1"))));
+  EXPECT_THAT(page(), AllOf(HasSubstr("shader0"), Not(HasSubstr("shader1"))));
   EXPECT_THAT(finished.err, HasSubstr("left out line 4"));
 }
 

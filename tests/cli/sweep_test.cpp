@@ -57,6 +57,34 @@ TEST(Sweep, TriesProfilesAndPassesOnTheLayersRefusal) {
   EXPECT_THAT(finished.err, ContainsRegex("downshift: error: shader .*Clustered"));
 }
 
+// The driver's own size, 4, is wrong too, and in another shader.
+TEST(Sweep, PrintsTheBisectionOfThatVeryDifference) {
+  const std::vector<std::string> program = {"--", evaluate, "min(subgroupAdd(1), 8)",
+                                            "min(subgroupAdd(1), 16)"};
+  const auto bisection_of = [&](const char* sizes) {
+    std::vector<std::string> arguments = {"sweep", sizes};
+    arguments.insert(arguments.end(), program.begin(), program.end());
+    return run_suggested(downshift(arguments).out, "To find the shader").out;
+  };
+  const std::string between_others = bisection_of("--sizes=16,8");
+  EXPECT_THAT(between_others,
+              AllOf(HasSubstr("this shader:"), HasSubstr("differs at line 2, by 8")));
+  EXPECT_EQ(run_suggested(between_others, "Leaving it out").out, "8\n16\n");
+  EXPECT_THAT(bisection_of("--sizes=16,4"),
+              AllOf(HasSubstr("this shader:"), HasSubstr("differs at line 1, by 4")));
+}
+
+TEST(Sweep, NamesTheQuirksThatChangeTheOutcome) {
+  const Finished finished = downshift(
+      {"sweep", "--quirks=all", "--jobs=2", "--", evaluate, "i", "isnan(tanh(120.0 + i))"});
+  EXPECT_EQ(finished.status, 1);
+  ASSERT_THAT(finished.out,
+              AllOf(HasSubstr("Quirks that change the outcome: loose_functions.\n"),
+                    ContainsRegex("no quirks +A"), ContainsRegex("reverse_order +A")));
+  EXPECT_THAT(run_suggested(finished.out, "To find the shader").out,
+              AllOf(HasSubstr("The cause is loose_functions:"), HasSubstr("differs at line 2")));
+}
+
 TEST(Sweep, TakesACrashForADifference) {
   const Finished finished =
       sweep_script({}, "[ $VK_DOWNSHIFT_SUBGROUP_SIZE = 4 ] || { echo oops >&2; kill -USR1 $$; }");

@@ -1,4 +1,4 @@
-#include "cli/minimize.h"
+#include "cli/bisect/minimize.h"
 
 namespace downshift::cli {
 namespace {
