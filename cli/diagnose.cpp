@@ -89,6 +89,9 @@ void review_shaders(const rewriter::Report& report, Diagnosis& diagnosis) {
 Diagnosis diagnosis_of(const RecordedRun& run) {
   Diagnosis diagnosis = {.program_ending = run.ending.text()};
   review_shaders(run.report, diagnosis);
+  if (!run.saw_shaders && !run.report.shaders.empty()) {
+    diagnosis.errors.emplace_back("the page's WebGPU shaders were not checked");
+  }
   if (!run.ending.is_success()) {
     diagnosis.errors.push_back("the program failed (" + run.ending.text() + ")");
   }

@@ -12,6 +12,7 @@ namespace {
 
 constexpr auto subcommand_table = std::to_array<SubcommandRow>({
     {"run", "Run a program with the layer enabled", make_run},
+    {"check", "Tell which devices can run these shaders, without a driver", make_check},
     {"diagnose", "Run a program, and name the lines of its shaders that are not portable",
      make_diagnose},
     {"sweep", "Run a program as on several devices, and compare the outcomes", make_sweep},
@@ -29,10 +30,10 @@ ExitStatus execute(std::span<char*> arguments) try {
   }
   return status;
 } catch (const plan::SettingError& error) {
-  tell_error(error.what());
+  tell_error(as_typed(error.what()));
   return ExitStatus::misuse;
 } catch (const std::exception& error) {
-  tell_error(error.what());
+  tell_error(as_typed(error.what()));
   return ExitStatus::failure;
 }
 

@@ -83,10 +83,11 @@ std::optional<std::string> value_in(const plan::Source& options, const std::stri
 }
 
 std::vector<std::string> chosen_items(const plan::Settings& settings, std::string_view name) {
-  const std::map<std::string_view, uint64_t> bits = {{"force_lower", settings.force_lower.bits()},
-                                                     {"passes", settings.passes.bits()},
-                                                     {"checks", settings.checks.bits()},
-{"quirks", settings.quirks.value_or(QuirkSet()).bits()}};
+  const std::map<std::string_view, uint64_t> bits = {
+      {"force_lower", settings.force_lower.bits()},
+      {"passes", settings.passes.bits()},
+      {"checks", settings.checks.bits()},
+      {"quirks", settings.quirks.value_or(QuirkSet()).bits()}};
   // A setting's choices are in the order of its enum.
   const std::vector<plan::SettingRow> table = plan::settings_table();
   const auto& choices = std::ranges::find(table, name, &plan::SettingRow::name)->choices;

@@ -21,6 +21,14 @@ bool shows_browser(const rewriter::Report& report) {
   });
 }
 
+bool lacks_webgpu_shaders(const rewriter::Report& report) {
+  const auto is_from_dawn = [](const rewriter::ShaderRecord& shader) {
+    return !shader.entry_points.empty() &&
+           shader.entry_points.front().name.starts_with("dawn_entry_point");
+  };
+  return shows_browser(report) && std::ranges::none_of(report.shaders, is_from_dawn);
+}
+
 std::string preload_for_browser(const base::Environment& environment,
                                 const std::filesystem::path& folder) {
   // LD_PRELOAD cannot name a path with a space in it, which the installation's may have.

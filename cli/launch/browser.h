@@ -14,6 +14,8 @@ namespace downshift::cli {
 bool names_browser(const Program& program);
 // Whether Chromium's GPU process loaded the layer.
 bool shows_browser(const rewriter::Report& report);
+// Whether the shaders are a browser's, but only those with which it draws, or WebGL's.
+bool lacks_webgpu_shaders(const rewriter::Report& report);
 
 // The value of LD_PRELOAD that sends WebGPU through the layer. It names a link in `folder`.
 std::string preload_for_browser(const base::Environment& environment,

@@ -58,7 +58,8 @@ std::string summary_of(const rewriter::Report& report) {
     parts.push_back(std::to_string(unchanged) + " unchanged");
   }
   return count_of(total, "shader") + " passed through the layer" + (parts.empty() ? "" : ": ") +
-         base::join(parts, ", ") + (findings == 0 ? "" : "; " + count_of(findings, "finding"));
+         base::join(parts, ", ") + (findings == 0 ? "" : "; " + count_of(findings, "finding")) +
+         (lacks_webgpu_shaders(report) ? "; none came from WebGPU" : "");
 }
 
 std::optional<std::string> why_shaders_were_missed(const Launch& launch,
@@ -66,10 +67,14 @@ std::optional<std::string> why_shaders_were_missed(const Launch& launch,
   if (!launch.has_browser() && shows_browser(report)) {
     return "the program started a browser, whose WebGPU shaders bypass the layer. Add --browser";
   }
-  if (!report.shaders.empty()) {
+  const bool misses_webgpu = lacks_webgpu_shaders(report) &&
+                             contains(base::to_lower(base::join(launch.program, " ")), "webgpu");
+  if (!report.shaders.empty() && !misses_webgpu) {
     return std::nullopt;
   }
-  const std::string opening = "no shader passed through the layer, so nothing was tested. ";
+  const std::string opening =
+      std::string(report.shaders.empty() ? "no shader" : "no WebGPU shader") +
+      " passed through the layer, so nothing was tested. ";
   if (launch.has_browser()) {
     return opening +
            "Chromium needs --enable-unsafe-webgpu, and a --user-data-dir that no running browser "

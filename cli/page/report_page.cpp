@@ -101,7 +101,7 @@ Html gaps_in(const rewriter::Report& report) {
   std::set<std::string> gaps;
   for (const ShaderRecord& shader : report.shaders) {
     for (const std::string& gap : shader.unchecked) {
-      gaps.insert(rewriter::shader_title(shader.hash, shader.names) + ": " + gap);
+      gaps.insert(rewriter::shader_title(shader.hash, shader.names) + ": " + as_typed(gap));
     }
   }
   for (const rewriter::DroppedRecord& dropped : report.dropped) {

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "base/text.h"
+#include "cli/launch/browser.h"
 #include "cli/launch/summary.h"
 #include "cli/wording.h"
 
@@ -185,6 +186,9 @@ class SweepJudge {
     if (!idle.empty()) {
       text += "No shader passed through the layer with " + labels_of(idle) +
               ", so that was not tested.\n";
+    }
+    if (lacks_webgpu_shaders(trials_.front().report)) {
+      text += "The shaders were the browser's own or WebGL's. None came from WebGPU.\n";
     }
     if (const Group refused = runs_with(&ShaderCounts::refused); !refused.empty()) {
       text +=
