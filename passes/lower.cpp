@@ -8,7 +8,10 @@
 #include "passes/checks/family.h"
 #include "passes/draw_parameters/family.h"
 #include "passes/enforce/enforce.h"
+#include "passes/expect_assume/family.h"
 #include "passes/family.h"
+#include "passes/float_atomics/family.h"
+#include "passes/formatless/family.h"
 #include "passes/hints/outgrown.h"
 #include "passes/int_to_float/family.h"
 #include "passes/ir/binary/binary.h"
@@ -23,12 +26,14 @@
 #include "passes/subgroup/family.h"
 #include "passes/types/family.h"
 #include "passes/uniforms/family.h"
+#include "passes/workgroup_memory/family.h"
 
 namespace downshift::passes {
 namespace {
 
 // In the order they run. A family may emit only what the target has or a later family lowers.
 constexpr std::array families = {
+    Family{expect_assume::need, expect_assume::run},
     Family{checks::need, checks::run},
     Family{int_to_float::need, int_to_float::run},
     Family{poison::need, poison::run},
@@ -38,8 +43,11 @@ constexpr std::array families = {
     Family{draw_parameters::need, draw_parameters::run},
     Family{lone_lanes::need, lone_lanes::run},
     Family{resize::need, resize::run},
+    Family{formatless::need, formatless::run},
+    Family{float_atomics::need, float_atomics::run},
     Family{types::need, types::run},
     Family{subgroup::need, subgroup::run},
+    Family{workgroup_memory::need, workgroup_memory::run},
 };
 
 std::vector<uint32_t> write_shader(ir::Module& module) {

@@ -3,6 +3,7 @@
 #include "passes/ir/binary/binary.h"
 #include "passes/ir/transform/specialize.h"
 #include "passes/resize/sizing.h"
+#include "passes/workgroup_memory/family.h"
 
 namespace downshift::passes {
 
@@ -11,7 +12,7 @@ bool may_record_findings(const Options& options) {
 }
 
 bool may_use_layer_memory(const Options& options) {
-  return may_record_findings(options);
+  return may_record_findings(options) || workgroup_memory::may_spill(options);
 }
 
 SubgroupRequest request_for(const ir::Header& header, const Options& options, const Stage& stage) {

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <optional>
+#include <set>
+#include <string>
 #include <vector>
 
 #include "passes/checks/finding.h"
@@ -20,6 +22,12 @@ struct SubgroupRequest {
   bool operator==(const SubgroupRequest&) const = default;
 };
 
+// The tables of formatless/format_table.h that the code reads.
+struct FormatTables {
+  std::set<uint32_t> sets;
+  std::string shader;  // What to call it if a pipeline's layout cannot serve them.
+};
+
 // What the layer must do for lowered code to work.
 struct LayerNeeds {
   draw_parameters::ModuleInputs draw_inputs;
@@ -30,6 +38,7 @@ struct LayerNeeds {
   // driver is then spared the entries, since one without narrow types may crash on their sizes.
   bool takes_specialization = true;
   std::vector<ir::MemoryBlock> memory;
+  FormatTables format_tables;
   checks::SiteTable findings;  // Explains what the code writes to checks::findings_block.
 };
 

@@ -12,6 +12,7 @@
 
 #include "passes/check.h"
 #include "passes/feature.h"
+#include "passes/float_atomic.h"
 #include "passes/opt_in.h"
 #include "passes/quirk.h"
 
@@ -57,6 +58,11 @@ struct Target {
   Reconvergence reconvergence = Reconvergence::none;
 
   HalfConversion half_conversion = HalfConversion::inexact;
+
+  FloatAtomicSet float_atomics;  // Those that the driver has, if it lacks the whole feature.
+  // Whether the driver reads a storage image in the format that the shader declares, whatever the
+  // view's is. That reaches the formats for which SPIR-V has no name.
+  bool decodes_declared_format = false;
 
   bool has_linear_derivatives = true;  // computeDerivativeGroupLinear.
 

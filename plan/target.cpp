@@ -5,6 +5,7 @@
 #include "passes/needs.h"
 #include "passes/subgroup/routes.h"
 #include "plan/device/stages.h"
+#include "plan/features/float_atomics.h"
 #include "plan/profile/shader_facts.h"
 
 namespace downshift::plan {
@@ -28,8 +29,7 @@ constexpr std::array non_uniform_indexing = {
     DOWNSHIFT_INDEXING(InputAttachment),
 };
 
-constexpr Flag device_addresses =
-    DOWNSHIFT_PROMOTED_FLAG(BufferDeviceAddressFeatures, Vulkan12Features, bufferDeviceAddress);
+constexpr Flag device_addresses = DOWNSHIFT_FLAG(Vulkan12Features, bufferDeviceAddress);
 constexpr Flag vertex_stores = DOWNSHIFT_FLAG(Features2, features.vertexPipelineStoresAndAtomics);
 constexpr Flag fragment_stores = DOWNSHIFT_FLAG(Features2, features.fragmentStoresAndAtomics);
 
@@ -44,6 +44,7 @@ constexpr std::array control_independence = {DOWNSHIFT_HALF_CONTROL(roundingMode
                                              DOWNSHIFT_HALF_CONTROL(denormBehaviorIndependence)};
 
 constexpr uint32_t broadcom = 0x14E4;
+constexpr uint32_t google = 0x1AE0;
 
 // Both kinds take a subgroup's control barrier for the workgroup's, so they must be spared it.
 bool runs_in_lockstep(const DeviceDescription& native) {
@@ -113,13 +114,21 @@ void add_reconvergence(const passes::Options& lowering, std::vector<Prerequisite
   }
 }
 
-void add_layer_memory(const passes::Options& lowering, std::vector<Prerequisite>& prerequisites) {
+constexpr Flag buffer_atomics64 = DOWNSHIFT_FLAG(Vulkan12Features, shaderBufferInt64Atomics);
+constexpr Flag shared_atomics64 = DOWNSHIFT_FLAG(Vulkan12Features, shaderSharedInt64Atomics);
+
+void add_layer_memory(const DeviceDescription& native, const passes::Options& lowering,
+                      std::vector<Prerequisite>& prerequisites) {
   const passes::Target& target = lowering.target;
   if (!passes::may_use_layer_memory(lowering) || !target.has_device_addresses) {
     return;
   }
   prerequisites.push_back(
       {device_addresses.fact, VK_KHR_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME, VK_API_VERSION_1_2});
+  // Spilled workgroup memory takes its atomics along.
+  if (native.has(buffer_atomics64)) {
+    prerequisites.push_back({.feature = buffer_atomics64.fact, .only_with = shared_atomics64.fact});
+  }
   if (passes::may_record_findings(lowering) && target.has_vertex_stores) {
     prerequisites.push_back({vertex_stores.fact});
   }
@@ -142,6 +151,11 @@ void describe_size_control(const DeviceDescription& native, passes::Target& targ
 
 }  // namespace
 
+bool is_swiftshader(const DeviceDescription& driver) {
+  return driver.get(facts::vendor_id) == google &&
+         driver.get(facts::device_type) == VK_PHYSICAL_DEVICE_TYPE_CPU;
+}
+
 passes::Target target_for(const DeviceDescription& native, FeatureSet features) {
   // A device without subgroups reports no size, and one without size control reports no range.
   const uint32_t size = std::max(native.get(facts::subgroup_size), 1u);
@@ -157,6 +171,8 @@ passes::Target target_for(const DeviceDescription& native, FeatureSet features) 
       .can_require_full_subgroups = native.has({facts::compute_full_subgroups}),
       .reconvergence = reconvergence_of(native),
       .half_conversion = half_conversion_of(native),
+      .float_atomics = float_atomics_of(native),
+      .decodes_declared_format = is_swiftshader(native),
       .has_linear_derivatives = native.has({facts::linear_derivatives}),
       .max_vertex_attributes = native.get(facts::max_vertex_attributes),
       .has_device_addresses = native.has(device_addresses),
@@ -205,7 +221,7 @@ std::vector<Prerequisite> prerequisites_of(const DeviceDescription& native,
   }
   add_reconvergence(lowering, prerequisites);
   add_fast_paths(target, prerequisites);
-  add_layer_memory(lowering, prerequisites);
+  add_layer_memory(native, lowering, prerequisites);
   return prerequisites;
 }
 

@@ -11,6 +11,8 @@ namespace downshift::plan {
 // What the passes are told about a device that has these features of its own.
 passes::Target target_for(const DeviceDescription& native, FeatureSet features);
 
+bool is_swiftshader(const DeviceDescription& driver);
+
 // A feature of the driver that lowered code relies on, whether or not the application enables it.
 struct Prerequisite {
   Fact feature;

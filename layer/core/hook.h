@@ -139,6 +139,14 @@ std::span<const Hook> wait_hooks();
 std::span<const Hook> shader_module_hooks();
 std::span<const Hook> pipeline_hooks();
 std::span<const Hook> shader_object_hooks();
+std::span<const Hook> empty_export_hooks();
+namespace formatless {
+std::span<const Hook> format_query_hooks();
+std::span<const Hook> view_hooks();
+std::span<const Hook> layout_hooks();
+std::span<const Hook> set_hooks();
+std::span<const Hook> push_hooks();
+}  // namespace formatless
 namespace ranges {
 std::span<const Hook> granule_hooks();
 std::span<const Hook> buffer_hooks();

@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "layer/draw/emulation.h"
 #include "layer/findings/delivery.h"
+#include "layer/formatless/tables.h"
 #include "layer/memory/shader_memory.h"
 #include "layer/names/named_objects.h"
 #include "layer/ranges/padding.h"
@@ -158,6 +159,9 @@ Device::Device(const DeviceDispatch& next, const Instance& instance, const plan:
       delivery(passes::may_record_findings(plan.lowering) ? std::make_unique<Delivery>(*this)
                                                           : nullptr),
       draws(draw::is_asked_for(plan, info) ? std::make_unique<draw::Emulation>(*this) : nullptr),
+      format_tables(formatless::is_needed_for(plan, info)
+                        ? std::make_unique<formatless::Tables>(*this)
+                        : nullptr),
       hooks(
           all_device_hooks(),
           [&](const Hook& hook) { return !hook.is_needed || hook.is_needed(*this); },

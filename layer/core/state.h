@@ -24,6 +24,9 @@ struct NamedObjects;
 namespace draw {
 struct Emulation;
 }
+namespace formatless {
+struct Tables;
+}
 namespace ranges {
 struct Padding;
 }
@@ -85,6 +88,8 @@ struct Device {
   const std::unique_ptr<Delivery> delivery;
   // Null unless the application has enabled emulated draw parameters.
   const std::unique_ptr<draw::Emulation> draws;
+  // Null unless it may read storage images without a format, and that is emulated.
+  const std::unique_ptr<formatless::Tables> format_tables;
   const HookChain hooks;  // Last, since which hooks are needed depends on the rest.
 };
 

@@ -9,7 +9,7 @@
 #include "layer/draw/recording.h"
 
 // Delivers BaseVertex, BaseInstance and DrawIndex to lowered vertex shaders, as vertex attributes.
-// docs/draw-parameters.md has the whole scheme.
+// docs/features.md has the whole scheme.
 namespace downshift::layer::draw {
 
 // The state of a device that has enabled the emulated feature.

@@ -1,6 +1,7 @@
 #include "layer/pipelines/pipeline_editor.h"
 
 #include "layer/core/hook.h"
+#include "layer/formatless/layouts.h"
 #include "layer/pipelines/pipeline_info.h"
 #include "layer/shaders/subgroup_requests.h"
 
@@ -16,6 +17,7 @@ PipelineEditor::~PipelineEditor() {
 
 void PipelineEditor::lower(VkComputePipelineCreateInfo& info) {
   allows_dispatch_base_ = has_flag(info, VK_PIPELINE_CREATE_2_DISPATCH_BASE_BIT);
+  layout_ = info.layout;
   lower_stage(info.stage);
 }
 
@@ -70,6 +72,7 @@ void PipelineEditor::lower_stage(VkPipelineShaderStageCreateInfo& stage) {
 
 void PipelineEditor::apply_needs(const passes::LayerNeeds& needs,
                                  VkPipelineShaderStageCreateInfo& stage) {
+  formatless::require_tables(device_, needs, layout_);
   if (stage.stage == VK_SHADER_STAGE_VERTEX_BIT && !needs.draw_inputs.empty()) {
     draw_inputs_ = inputs_of(needs.draw_inputs, stage.pName);
   }

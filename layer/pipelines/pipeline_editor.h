@@ -43,6 +43,9 @@ class PipelineEditor {
  private:
   template <typename Info>
   void lower_stages(Info& info) {
+    if constexpr (requires { info.layout; }) {  // A shader group has that of its pipeline.
+      layout_ = info.layout;
+    }
     if (!info.pStages) {
       return;
     }
@@ -68,8 +71,9 @@ class PipelineEditor {
   Scratch scratch_;
   std::vector<VkShaderModule> temporary_modules_;
   bool has_changed_ = false;
-  bool allows_dispatch_base_ = false;  // Of the compute pipeline being lowered.
-  draw::Inputs draw_inputs_;           // Of the vertex stage that was lowered last.
+  VkPipelineLayout layout_ = VK_NULL_HANDLE;  // Of the pipeline being lowered.
+  bool allows_dispatch_base_ = false;         // Of the compute pipeline being lowered.
+  draw::Inputs draw_inputs_;                  // Of the vertex stage that was lowered last.
   std::vector<std::optional<draw::PipelineParts>> draw_parts_;
 };
 

@@ -139,6 +139,9 @@ DriverCode make_ready(const Device& device, Words original, passes::Outcome outc
   if (!lowered->needs.memory.empty()) {
     give_memory(device, original, *lowered);
   }
+  if (!lowered->needs.format_tables.sets.empty()) {
+    lowered->needs.format_tables.shader = title_of(device, original);
+  }
   return {std::move(lowered->words), std::move(lowered->needs)};
 }
 

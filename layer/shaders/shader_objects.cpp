@@ -8,6 +8,7 @@
 #include "layer/core/hook.h"
 #include "layer/core/scratch.h"
 #include "layer/draw/emulation.h"
+#include "layer/formatless/layouts.h"
 #include "layer/shaders/shader_code.h"
 #include "layer/shaders/subgroup_requests.h"
 
@@ -75,6 +76,7 @@ std::optional<ShaderFacts> unwrap_binary(const Device& device, VkShaderCreateInf
 
 ShaderFacts lower_object(const Device& device, VkShaderCreateInfoEXT& info, Scratch& scratch) {
   const DriverCode& code = scratch.keep(lower_for_stage(device, info.pCode, info.codeSize, info));
+  formatless::require_tables(device, code.needs, std::span(info.pSetLayouts, info.setLayoutCount));
   if (code.replacement) {
     set_code(info, *code.replacement);
   }

@@ -19,7 +19,12 @@ class Scan {
   Scan(Words words, Header& header) : words_(words), header_(header), outline_(header.outline) {}
 
   void run() {
-    for_each_declaration(words_, [&](Op opcode, Words operands) { note(opcode, operands); });
+    size_t code_start = words_in_header;
+    for_each_declaration(words_, [&](Op opcode, Words operands) {
+      note(opcode, operands);
+      code_start += 1 + operands.size();
+    });
+    outline_.may_move_floats_atomically = has_atomic_float_move(words_.subspan(code_start));
     outline_.has_specialized_workgroup |= !std::ranges::all_of(
         size_ids_, [&](const SizeId& size) { return widen_to_constant(size); });
   }
@@ -40,6 +45,8 @@ class Scan {
       outline_.has_compute_entry_point |= is(operands[0], spv::ExecutionModel::GLCompute);
     } else if (opcode == Op::OpVariable && operands.size() >= 3) {
       outline_.has_workgroup_memory |= is(operands[2], spv::StorageClass::Workgroup);
+    } else if (opcode == Op::OpTypeFloat && operands.size() == 2 && operands[1] == 32) {
+      float_type_ = operands[0];
     } else if (operands.size() == 3) {
       note_decoration_or_constant(opcode, operands);
     } else if (operands.size() == 5) {
@@ -75,6 +82,19 @@ class Scan {
     }
   }
 
+  // A store does not name its type, so any counts. Damage is left for the parser to report.
+  bool has_atomic_float_move(Words code) const {
+    for (size_t at = 0; float_type_ != 0 && at + 1 < code.size();
+         at += std::max(code[at] >> spv::WordCountShift, 1U)) {
+      const auto opcode = static_cast<Op>(code[at] & spv::OpCodeMask);
+      const bool reads = opcode == Op::OpAtomicLoad || opcode == Op::OpAtomicExchange;
+      if (opcode == Op::OpAtomicStore || (reads && code[at + 1] == float_type_)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   bool widen_to_constant(const SizeId& size) {
     const auto found = std::ranges::find(constants_, size.id, &Words::front);
     if (found != constants_.end()) {
@@ -93,6 +113,7 @@ class Scan {
   Header& header_;
   Outline& outline_;
   uint32_t size_constant_ = 0;
+  uint32_t float_type_ = 0;
   std::vector<SizeId> size_ids_;
   std::vector<Words> constants_;  // Each an id and its value.
 };

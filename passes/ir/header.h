@@ -23,6 +23,8 @@ struct Outline {
   uint32_t entry_points = 0;
   bool has_compute_entry_point = false;
   bool has_workgroup_memory = false;
+  // Atomic loads, stores and exchanges of floats take a feature, but no capability.
+  bool may_move_floats_atomically = false;
   bool has_specialization = false;
   bool has_specialized_workgroup = false;
   std::array<uint32_t, 3> workgroup = {1, 1, 1};  // Holds any that is not specialized.

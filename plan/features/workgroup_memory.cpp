@@ -1,5 +1,7 @@
 #include "plan/features/workgroup_memory.h"
 
+#include "plan/features/dependents.h"
+
 namespace downshift::plan {
 namespace {
 
@@ -7,13 +9,30 @@ namespace {
 constexpr uint32_t least_workgroup_memory = 16384;
 
 Emulation spill_to_layer_memory(Feature /*feature*/, const Situation& situation) {
-  if (!situation.driver.has(DOWNSHIFT_PROMOTED_FLAG(BufferDeviceAddressFeatures, Vulkan12Features,
-                                                    bufferDeviceAddress))) {
+  if (!situation.driver.has(DOWNSHIFT_FLAG(Vulkan12Features, bufferDeviceAddress))) {
     return Impossible{"emulation needs bufferDeviceAddress"};
   }
   return Possible{.terms = "moves what exceeds " +
                            std::to_string(situation.target.max_workgroup_memory) +
                            " bytes to a buffer"};
+}
+
+std::vector<Dependent> what_cannot_be_spilled() {
+  constexpr std::string_view reason = "their workgroup variables cannot move to a buffer";
+  return {
+      cooperative_matrices(reason),
+      {.name = "untyped pointers",
+       .extensions = {"VK_KHR_shader_untyped_pointers"},
+       .reason = reason},
+      {.name = "atomics on shared halves and doubles",
+       .flags = {DOWNSHIFT_FLAG(ShaderAtomicFloatFeaturesEXT, shaderSharedFloat64Atomics),
+                 DOWNSHIFT_FLAG(ShaderAtomicFloatFeaturesEXT, shaderSharedFloat64AtomicAdd),
+                 DOWNSHIFT_FLAG(ShaderAtomicFloat2FeaturesEXT, shaderSharedFloat64AtomicMinMax),
+                 DOWNSHIFT_FLAG(ShaderAtomicFloat2FeaturesEXT, shaderSharedFloat16Atomics),
+                 DOWNSHIFT_FLAG(ShaderAtomicFloat2FeaturesEXT, shaderSharedFloat16AtomicAdd),
+                 DOWNSHIFT_FLAG(ShaderAtomicFloat2FeaturesEXT, shaderSharedFloat16AtomicMinMax)},
+       .extensions = {VK_NV_SHADER_ATOMIC_FLOAT16_VECTOR_EXTENSION_NAME},
+       .reason = reason}};
 }
 
 }  // namespace
@@ -34,7 +53,8 @@ bool exceeds_workgroup_memory(const DeviceDescription& driver, const DeviceDescr
 std::vector<FeatureRow> workgroup_memory_rows() {
   return {{.feature = Feature::workgroup_memory,
            .floors = {{facts::max_workgroup_memory, 0, least_workgroup_memory}},
-           .emulation = spill_to_layer_memory}};
+           .emulation = spill_to_layer_memory,
+           .conflicts = what_cannot_be_spilled()}};
 }
 
 }  // namespace downshift::plan

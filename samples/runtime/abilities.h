@@ -34,6 +34,9 @@ struct Abilities {
   VkPhysicalDeviceWorkgroupMemoryExplicitLayoutFeaturesKHR explicit_layout{};
   VkPhysicalDeviceShaderMaximalReconvergenceFeaturesKHR maximal_reconvergence{};
   VkPhysicalDevicePipelineExecutablePropertiesFeaturesKHR pipeline_statistics{};
+  VkPhysicalDeviceShaderAtomicFloatFeaturesEXT atomic_float{};
+  VkPhysicalDeviceShaderAtomicFloat2FeaturesEXT atomic_float2{};
+  VkPhysicalDeviceShaderExpectAssumeFeatures expect_assume{};  // Before Vulkan 1.4 only.
   VkPhysicalDeviceMeshShaderFeaturesEXT mesh_shader{};
   VkPhysicalDeviceComputeShaderDerivativesFeaturesKHR compute_derivatives{};
   VkPhysicalDeviceVertexInputDynamicStateFeaturesEXT dynamic_vertex_input{};

@@ -7,7 +7,8 @@ foreach(program IN ITEMS FFMPEG VULKANINFO VKCUBE VKD3D_GEARS XVFB_RUN)
   add_compile_definitions(DOWNSHIFT_${program}="${DOWNSHIFT_${program}}")
 endforeach()
 
-# FFmpeg needs features that SwiftShader lacks, and its ProRes encoder needs 8 lanes.
+downshift_add_test(ffmpeg_swiftshader SOURCES ffmpeg_swiftshader_test.cpp DRIVERS swiftshader)
+# These compare with FFmpeg on the bare driver, and its ProRes encoder needs 8 lanes.
 downshift_add_test(ffmpeg SOURCES ffmpeg_test.cpp DRIVERS lavapipe8)
 add_dependencies(ffmpeg_test downshift)
 target_compile_definitions(ffmpeg_test PRIVATE DOWNSHIFT_COMMAND="$<TARGET_FILE:downshift>")

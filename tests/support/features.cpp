@@ -20,15 +20,15 @@ struct Signs {
   std::string_view extension;
 };
 
-struct TypeSigns {
+struct FeatureSigns {
   Feature feature;
   VkBool32 (*is_reported)(const runtime::Abilities&);
   std::vector<Capability> capabilities;
 };
 
-const std::vector<TypeSigns>& type_signs() {
+const std::vector<FeatureSigns>& feature_signs() {
   using runtime::Abilities;
-  static const std::vector<TypeSigns> signs = {
+  static const std::vector<FeatureSigns> signs = {
       {Feature::int8,
        [](const Abilities& a) { return a.features12.shaderInt8; },
        {Capability::Int8, Capability::DotProductInput4x8Bit}},
@@ -52,6 +52,17 @@ const std::vector<TypeSigns>& type_signs() {
        [](const Abilities& a) { return a.features11.storageBuffer16BitAccess; },
        {Capability::StorageBuffer16BitAccess, Capability::UniformAndStorageBuffer16BitAccess,
         Capability::StoragePushConstant16, Capability::StorageInputOutput16}},
+      {Feature::float_atomics,
+       [](const Abilities& a) { return a.atomic_float.shaderBufferFloat32AtomicAdd; },
+       {Capability::AtomicFloat32AddEXT, Capability::AtomicFloat32MinMaxEXT}},
+      {Feature::formatless_reads,
+       [](const Abilities& a) { return a.features.features.shaderStorageImageReadWithoutFormat; },
+       {Capability::StorageImageReadWithoutFormat}},
+      {Feature::expect_assume,
+       [](const Abilities& a) {
+         return a.expect_assume.shaderExpectAssume | a.features14.shaderExpectAssume;
+       },
+       {Capability::ExpectAssumeKHR}},
   };
   return signs;
 }
@@ -108,7 +119,7 @@ FeatureSet features_used_by(spv::Op opcode, std::span<const uint32_t> operands) 
       return {signs.feature};
     }
   }
-  for (const TypeSigns& signs : type_signs()) {
+  for (const FeatureSigns& signs : feature_signs()) {
     if (opcode == spv::Op::OpCapability &&
         std::ranges::count(signs.capabilities, Capability{operands[0]}) != 0) {
       return {signs.feature};
@@ -130,7 +141,7 @@ FeatureSet features_of(const runtime::Abilities& abilities) {
       features.insert(signs.feature);
     }
   }
-  for (const TypeSigns& signs : type_signs()) {
+  for (const FeatureSigns& signs : feature_signs()) {
     if (signs.is_reported(abilities) == VK_TRUE) {
       features.insert(signs.feature);
     }

@@ -1,0 +1,21 @@
+#include "passes/formatless/family.h"
+
+#include "passes/formatless/reads.h"
+
+namespace downshift::passes::formatless {
+
+Need need(const ir::Header& header, const Options& options) {
+  if (!header.declares(spv::Capability::StorageImageReadWithoutFormat) ||
+      options.target.features.contains(Feature::formatless_reads)) {
+    return Need::nothing;
+  }
+  // A pipeline's layout must serve the tables of its own entry point, and no others.
+  return header.outline.entry_points > 1 ? Need::stage : Need::module;
+}
+
+void run(Lowering& lowering) {
+  lowering.run(Feature::formatless_reads, read_by_format, lowering.options.target,
+               &lowering.needs.format_tables.sets);
+}
+
+}  // namespace downshift::passes::formatless

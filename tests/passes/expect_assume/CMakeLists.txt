@@ -1,0 +1,1 @@
+downshift_add_test(expect_assume DRIVERS swiftshader lavapipe8)

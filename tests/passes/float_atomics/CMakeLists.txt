@@ -1,0 +1,1 @@
+downshift_add_test(float_atomics DRIVERS swiftshader lavapipe8)

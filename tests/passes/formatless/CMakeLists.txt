@@ -1,0 +1,1 @@
+downshift_add_test(formatless DRIVERS swiftshader lavapipe8)

@@ -1,0 +1,1 @@
+downshift_add_test(workgroup_memory DRIVERS swiftshader lavapipe8)
