@@ -32,9 +32,11 @@ void main() {
 std::vector<uint32_t> sum_on_device(const Device& device, const std::vector<uint32_t>& numbers) {
   const Buffer input(device, numbers);
   const Buffer output(device, input.bytes().size());
-  const Kernel kernel(device,
-                      {compile_glsl(VK_SHADER_STAGE_COMPUTE_BIT, shader, SpirvVersion::v1_3)},
-                      {.buffers = {input, output}});
+  const Kernel kernel(
+      device,
+      {.code = compile_glsl(VK_SHADER_STAGE_COMPUTE_BIT, shader, SpirvVersion::v1_3),
+       .flags = full_subgroups(device)},
+      {.buffers = {input, output}});
   kernel.dispatch({count / workgroup_size});
   return output.read();
 }

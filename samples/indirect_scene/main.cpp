@@ -4,8 +4,6 @@
 // All stars share one vertex buffer, and all instances another. DrawIndex gives a star its row and
 // its colour, BaseInstance its column, and BaseVertex the light on its facets.
 
-#include <png.h>
-
 #include <cmath>
 #include <cstdlib>
 #include <iostream>
@@ -13,6 +11,7 @@
 
 #include "samples/runtime/glsl.h"
 #include "samples/runtime/graphics.h"
+#include "samples/runtime/write_png.h"
 
 namespace downshift::runtime {
 namespace {
@@ -113,20 +112,6 @@ std::vector<Pixel> draw(const Device& device, const Scene& scene) {
   });
 }
 
-void write_png(const char* path, const std::vector<Pixel>& pixels) {
-  std::vector<uint8_t> rgb;
-  for (const Pixel& pixel : pixels) {
-    rgb.insert(rgb.end(), pixel.begin(), pixel.begin() + 3);
-  }
-  png_image image{.version = PNG_IMAGE_VERSION,
-                  .width = extent.width,
-                  .height = extent.height,
-                  .format = PNG_FORMAT_RGB};
-  if (png_image_write_to_file(&image, path, 0, rgb.data(), 0, nullptr) == 0) {
-    throw std::runtime_error(std::string("cannot write ") + path + ": " + image.message);
-  }
-}
-
 int run(const char* path) {
   const Instance instance;
   const Device device(instance);
@@ -140,7 +125,7 @@ int run(const char* path) {
   }
 
   const Scene scene = make_scene();
-  write_png(path, draw(device, scene));
+  write_png(path, extent, draw(device, scene));
   std::cout << "Drew " << scene.sizes.size() << " stars with one call, into " << path << '\n';
   return EXIT_SUCCESS;
 }

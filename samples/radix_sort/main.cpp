@@ -22,7 +22,8 @@ constexpr const char* shader =
 
 std::vector<uint32_t> sort_on_device(const Device& device, const std::vector<uint32_t>& keys) {
   constexpr uint32_t digit_bits = 5;
-  const Shader pass{compile_glsl(VK_SHADER_STAGE_COMPUTE_BIT, shader, SpirvVersion::v1_3)};
+  const Shader pass{.code = compile_glsl(VK_SHADER_STAGE_COMPUTE_BIT, shader, SpirvVersion::v1_3),
+                    .flags = full_subgroups(device)};
   Buffer from(device, keys);
   Buffer to(device, keys);
   for (uint32_t shift = 0; shift < 32; shift += digit_bits) {

@@ -4,6 +4,12 @@
 
 namespace downshift::runtime {
 
+VkPipelineShaderStageCreateFlags full_subgroups(const Device& device) {
+  constexpr VkPipelineShaderStageCreateFlags flag =
+      VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT;
+  return device.abilities().features13.computeFullSubgroups == VK_TRUE ? flag : 0;
+}
+
 ShaderStage::ShaderStage(const Device& device, const Shader& shader, VkShaderStageFlagBits stage) {
   code_ = {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
            .codeSize = std::span(shader.code).size_bytes(),

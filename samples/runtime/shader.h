@@ -28,6 +28,10 @@ struct Shader {
   bool is_chained = false;  // Its code hangs on the stage, and no module is made.
 };
 
+// The flag that asks for every lane of a subgroup to run, if the device has it. Without that,
+// Vulkan lets a driver leave lanes empty.
+VkPipelineShaderStageCreateFlags full_subgroups(const Device& device);
+
 // A shader module and the structs that name it in a pipeline. `shader` must outlive it.
 class ShaderStage {
  public:

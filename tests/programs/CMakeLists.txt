@@ -28,6 +28,16 @@ add_dependencies(draw_parameters_test indirect_scene)
 target_compile_definitions(draw_parameters_test
   PRIVATE DOWNSHIFT_INDIRECT_SCENE="$<TARGET_FILE:indirect_scene>")
 
+downshift_add_test(quirky_samples SOURCES quirky_samples_test.cpp LIBRARIES PNG::PNG
+                   DRIVERS swiftshader lavapipe8)
+foreach(sample IN ITEMS clustered_sum indirect_scene lit_floor radix_sort sparse)
+  string(TOUPPER ${sample} name)
+  add_dependencies(quirky_samples_test ${sample})
+  target_compile_definitions(quirky_samples_test
+    PRIVATE DOWNSHIFT_${name}="$<TARGET_FILE:${sample}>")
+endforeach()
+target_compile_definitions(quirky_samples_test PRIVATE DOWNSHIFT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
 # VkFFT is one large header, so the tests and the benchmarks share one object made from it.
 find_file(DOWNSHIFT_VKFFT vkFFT.h DOC "VkFFT's header")
 find_package(glslang CONFIG REQUIRED)

@@ -1,27 +1,17 @@
 // Whole programs that need draw parameters, on SwiftShader, which lacks them.
 
 #include <gmock/gmock.h>
-#include <png.h>
 
 #include <array>
 #include <set>
 
+#include "tests/programs/read_png.h"
 #include "tests/programs/under_layer.h"
 
 namespace downshift::test {
 namespace {
 
 using testing::HasSubstr;
-using Color = std::array<uint8_t, 3>;
-
-std::vector<Color> read_png(const std::filesystem::path& file) {
-  png_image image{.version = PNG_IMAGE_VERSION};
-  EXPECT_NE(png_image_begin_read_from_file(&image, file.c_str()), 0) << image.message;
-  image.format = PNG_FORMAT_RGB;
-  std::vector<Color> pixels(size_t{image.width} * image.height);
-  EXPECT_NE(png_image_finish_read(&image, nullptr, pixels.data(), 0, nullptr), 0) << image.message;
-  return pixels;
-}
 
 std::vector<Color> draw_scene(const Variables& variables) {
   const TemporaryFolder folder;

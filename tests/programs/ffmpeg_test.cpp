@@ -36,6 +36,18 @@ TEST(FFmpeg, EncodesProResOnFourLanesAsOnEight) {
   EXPECT_EQ(prores_decibels(widened), with_eight_real_lanes);
 }
 
+// Its DCT lacks a barrier, and counts on the eight invocations of a row running together.
+TEST(FFmpeg, ProResSurvivesEveryQuirkButTiledLanes) {
+  const TemporaryFolder dump_dir;
+  Variables variables = under_layer({}, dump_dir.path());
+  variables["VK_DOWNSHIFT_QUIRKS"] =
+      "mediump,flush_denormals,round_toward_zero,loose_functions,fast_math,partial_subgroups,"
+      "reverse_order,scalar_descriptors";
+  EXPECT_GT(prores_decibels(variables), 45);
+  variables["VK_DOWNSHIFT_QUIRKS"] = "tiled_lanes";
+  EXPECT_LT(prores_decibels(variables), 20);
+}
+
 TEST(FFmpeg, SweepShowsThatProResNeedsEightLanes) {
   const bool is_quick = effort() == 1;
   std::vector<std::string> command = {DOWNSHIFT_COMMAND,

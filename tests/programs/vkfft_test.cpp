@@ -45,7 +45,7 @@ double relative_error(const std::vector<Complex>& signal, const std::vector<Comp
 }
 
 template <typename Number>
-double error_of_transform(Precision precision, const std::string& checks = "") {
+double error_of_transform(Precision precision, const std::map<std::string, std::string>& settings = {}) {
   Random random(1);
   std::vector<Number> signal(2 * length);
   for (Number& part : signal) {
@@ -54,7 +54,7 @@ double error_of_transform(Precision precision, const std::string& checks = "") {
 
   // The Gpu checks that no shader reached the driver with a type that it lacks.
   const Gpu gpu({.force_lower = {Feature::float64, Feature::float16, Feature::storage16},
-                 .settings = {{"checks", checks}}});
+.settings = settings});
   const runtime::Buffer data(gpu.device(), signal);
   plan_fft(gpu.device(), data, precision, length)();
 
@@ -74,10 +74,16 @@ TEST(VkFFT, RunsInHalfPrecision) {
 
 // A finding would fail the test as a message.
 TEST(VkFFT, IsSilentUnderTheChecks) {
-  EXPECT_LT(error_of_transform<_Float16>(Precision::half, "all"), 0x1p-11);
+  EXPECT_LT(error_of_transform<_Float16>(Precision::half, {{"checks", "all"}}), 0x1p-11);
   if (effort() > 1) {
-    EXPECT_LT(error_of_transform<double>(Precision::full_double, "all"), 1e-15);
+    EXPECT_LT(error_of_transform<double>(Precision::full_double, {{"checks", "all"}}), 1e-15);
   }
+}
+
+// Truncating the results to halves doubles their error.
+TEST(VkFFT, SurvivesAllQuirks) {
+  EXPECT_LT(error_of_transform<double>(Precision::full_double, {{"quirks", "all"}}), 1e-15);
+  EXPECT_LT(error_of_transform<_Float16>(Precision::half, {{"quirks", "all"}}), 0x1p-10);
 }
 
 }  // namespace
