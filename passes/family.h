@@ -28,6 +28,7 @@ struct Lowering {
   std::vector<std::string> unchecked;
   LayerNeeds needs;        // lower() fills in `takes_specialization` and `memory` at the end.
   ir::LayerMemory memory;  // See may_use_layer_memory().
+  ir::IdRange check_code;  // The instructions that the reporting checks have added.
 
   // Warns the user that a check does not cover this shader, or a part of it.
   void leave_unchecked(std::string what_and_why) { unchecked.push_back(std::move(what_and_why)); }

@@ -42,6 +42,7 @@ ir::Change add_checks(Module& module, Lowering& lowering) {
     lowering.leave_unchecked("accesses through untyped pointers are not checked");
   }
   CheckedShader shader(lowering);
+  const Id first_check{module.header.id_bound};
   const bool is_whole = report_remaining_calls(shader);
   const std::vector<Variable> variables = find_variables(shader);
   if (shader.has(Check::undefined) || shader.has(Check::precision)) {
@@ -60,6 +61,7 @@ ir::Change add_checks(Module& module, Lowering& lowering) {
     check_bounds(shader);
   }
   const ir::Change change = shader.finish();
+  lowering.check_code = {first_check, Id{module.header.id_bound}};
   // Lavapipe would take them for the workgroup's, and get out of step with the checks' own.
   if (lowering.options.target.lanes_run_in_lockstep &&
       shader.subgroup_size() == lowering.subgroup_sizes.min) {

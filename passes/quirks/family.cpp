@@ -1,5 +1,6 @@
 #include "passes/quirks/family.h"
 
+#include <algorithm>
 #include <functional>
 
 #include "passes/quirks/fast_math.h"
@@ -40,17 +41,23 @@ void run(Lowering& lowering) {
   apply(Quirk::loose_functions, loosen_functions);
   apply(Quirk::fast_math, assume_fast_math);
   apply(Quirk::flush_denormals, flush_denormals, options);
+  if (lowering.options.checks.contains(Check::precision) &&
+      std::ranges::count(lowering.changed_by, name_of(Quirk::flush_denormals)) != 0) {
+    lowering.leave_unchecked(
+        "precision does not see the subnormals that flush_denormals has flushed; check again "
+        "without that quirk");
+  }
   apply(Quirk::round_toward_zero, round_toward_zero);
   if (lowering.options.target.lanes_run_in_lockstep) {  // CPU drivers and V3DV, which may not fuse.
     apply(Quirk::fast_math, fuse_in_software, options);
   }
-  apply(Quirk::mediump, narrow_mediump, options);
+  apply(Quirk::mediump, narrow_mediump, options, lowering.check_code);
 
   // From what the shader sees to what the driver runs: each takes the next one's lanes for real.
   apply(Quirk::scalar_descriptors, scalarize_descriptors, std::ref(lowering));
-  apply(Quirk::tiled_lanes, tile_lanes, lowering);
+  apply(Quirk::tiled_lanes, tile_lanes, std::ref(lowering));
   apply(Quirk::partial_subgroups, thin_subgroups, std::ref(lowering));
-  apply(Quirk::reverse_order, reverse_order, lowering);
+  apply(Quirk::reverse_order, reverse_order, std::ref(lowering));
 }
 
 }  // namespace downshift::passes::quirks

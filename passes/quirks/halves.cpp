@@ -5,63 +5,60 @@
 
 #include "passes/ir/analysis/float_controls.h"
 
-// A shader pays for this after every operation, so the normal, the subnormal and the overflowing
-// result are computed side by side and not one from another.
 namespace downshift::passes::quirks {
 namespace {
 
+using ir::glsl;
+using ir::precise;
 using ir::Value;
 
-constexpr int32_t float_bits(float value) {
-  return std::bit_cast<int32_t>(value);
+constexpr uint32_t float_bits(float value) {
+  return std::bit_cast<uint32_t>(value);
 }
 
-constexpr int32_t infinity_bits = float_bits(std::numeric_limits<float>::infinity());
-constexpr int32_t extra_digits = 23 - 10;
-constexpr int32_t extra_digit_mask = (1 << extra_digits) - 1;
+constexpr float float_infinity = std::numeric_limits<float>::infinity();
+constexpr uint32_t exponent_mask = float_bits(float_infinity);
+constexpr uint32_t sign_mask = float_bits(-0.0F);
+constexpr uint32_t extra_digits = 23 - 10;
 
-// Magnitudes are in the same order as their bits.
-struct FloatParts {
-  explicit FloatParts(Value x)
-      : bits(bitcast(x, x.type().with_scalar(x.builder().sint()))),
-        sign(bits & float_bits(-0.0F)),
-        magnitude(bits & ~float_bits(-0.0F)) {}
+Value bits_of_float(Value x) {
+  return bitcast(x, x.type().with_scalar(x.builder().uint()));
+}
 
-  Value bits;
-  Value sign;
-  Value magnitude;
-};
-
-Value with_subnormals(const FloatParts& parts, Value otherwise, Subnormals subnormals,
-                      ir::FunctionRef<Value()> round) {
-  if (subnormals == Subnormals::exact) {
-    return otherwise;
-  }
-  const Value subnormal = subnormals == Subnormals::flushed
-                              ? parts.sign
-                              : bitcast(round(), parts.bits.type()) | parts.sign;
-  return select(parts.magnitude < float_bits(0x1p-14F), subnormal, otherwise);
+// Gives the rounded magnitude of `x` its sign back, which a zero keeps too.
+Value finish(Value x, Value magnitude, Value rounded, Subnormals subnormals) {
+  const Value kept =
+      subnormals == Subnormals::flushed ? select(magnitude < 0x1p-14, 0, rounded) : rounded;
+  const Value sign = bits_of_float(x) & sign_mask;
+  return bitcast(bits_of_float(kept) | sign, x.type());
 }
 
 }  // namespace
 
+// Adding a power of two that is 2^13 times as large pushes the extra digits out, and the addition
+// rounds them. A shader pays for this after every operation, and SwiftShader takes twice as long to
+// do the same with integers.
 Value nearest_half(Value x, Subnormals subnormals) {
-  const FloatParts parts(x);
-  const Value is_odd = (parts.bits >> extra_digits) & 1;
-  const Value normal = (parts.bits + extra_digit_mask / 2 + is_odd) & ~extra_digit_mask;
-  const Value infinity_or_nan = max(parts.magnitude, infinity_bits) | parts.sign;
-  const Value large = select(parts.magnitude < float_bits(65520), normal, infinity_or_nan);
-  // Floats near 0.75 are 2^-24 apart, as subnormal halves are.
-  const auto round = [&] { return ir::precise(ir::precise(x + 0.75) - 0.75); };
-  return bitcast(with_subnormals(parts, large, subnormals, round), x.type());
+  const Value magnitude = glsl(GLSLstd450FAbs, {x});
+  Value offset = bitcast((bits_of_float(x) & exponent_mask) + (extra_digits << 23), x.type());
+  if (subnormals == Subnormals::rounded) {
+    // Floats from 0.5 up are 2^-24 apart, as subnormal halves are.
+    offset = glsl(GLSLstd450FMax, {offset, ir::Term(0.5).like(x.builder(), x.type())});
+  }
+  const Value rounded = precise(precise(magnitude + offset) - offset);
+  return finish(x, magnitude, select(magnitude >= 65520, float_infinity, rounded), subnormals);
 }
 
 Value truncated_half(Value x, Subnormals subnormals) {
-  const FloatParts parts(x);
-  const Value normal = min(parts.magnitude & ~extra_digit_mask, float_bits(65504)) | parts.sign;
-  const Value large = select(parts.magnitude < infinity_bits, normal, parts.bits);
-  const auto round = [&] { return ir::glsl(GLSLstd450Trunc, {x * 0x1p24}) * 0x1p-24; };
-  return bitcast(with_subnormals(parts, large, subnormals, round), x.type());
+  const Value magnitude = glsl(GLSLstd450FAbs, {x});
+  const Value bits = bits_of_float(magnitude);
+  const Value normal = min(bits & (~0U << extra_digits), float_bits(65504));
+  Value truncated = bitcast(select(bits < exponent_mask, normal, bits), x.type());
+  if (subnormals == Subnormals::rounded) {
+    const Value subnormal = glsl(GLSLstd450Trunc, {magnitude * 0x1p24}) * 0x1p-24;
+    truncated = select(magnitude < 0x1p-14, subnormal, truncated);
+  }
+  return finish(x, magnitude, truncated, subnormals);
 }
 
 }  // namespace downshift::passes::quirks

@@ -3,7 +3,8 @@
 #include "passes/ir/builder/value.h"
 
 // Rounds 32-bit floats, or vectors of them, to floats that are also halves. The device needs no
-// 16-bit type, and its own treatment of subnormals plays no part.
+// 16-bit type. Unlike the emulation of that type, this may rely on the device rounding its sums to
+// nearest, since Vulkan would allow the other neighbour too. That makes it quicker.
 namespace downshift::passes::quirks {
 
 // What becomes of a number below 2^-14, the smallest normal half.

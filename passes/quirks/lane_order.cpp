@@ -1,7 +1,6 @@
 #include "passes/quirks/lane_order.h"
 
 #include "passes/built_ins/ids.h"
-#include "passes/ir/analysis/workgroup_size.h"
 #include "passes/ir/builder/built_ins.h"
 #include "passes/ir/builder/invocation_ids.h"
 #include "passes/resize/lockstep.h"
@@ -55,12 +54,12 @@ Value mirrored_index(Value index, uint32_t lanes) {
   return select(index < end, mirrored, index);
 }
 
-Change reverse_subgroups(ir::Module& module, uint32_t lanes) {
-  ir::EntryPoint& entry_point = module.entry_points.front();
-  if (!may_renumber(entry_point)) {
+Change reverse_subgroups(ir::Module& module, Lowering& lowering) {
+  const uint32_t lanes = widest_subgroup(lowering);
+  if (!may_renumber(module.entry_points.front())) {
     return Change::unchanged;
   }
-  if (const auto size = known_workgroup_size(module, entry_point);
+  if (const auto size = settled_workgroup_size(lowering);
       size && uint64_t{(*size)[0]} * (*size)[1] * (*size)[2] < uint64_t{2} * lanes) {
     return Change::unchanged;
   }
@@ -89,24 +88,33 @@ Change reverse_workgroups(ir::Module& module, const Lowering& lowering) {
 
 }  // namespace
 
-Change tile_lanes(ir::Module& module, const Lowering& lowering) {
-  ir::EntryPoint& entry_point = module.entry_points.front();
-  if (!may_renumber(entry_point) || widest_subgroup(lowering) == 1) {
+Change tile_lanes(ir::Module& module, Lowering& lowering) {
+  if (!may_renumber(module.entry_points.front()) || widest_subgroup(lowering) == 1) {
     return Change::unchanged;
   }
-  const auto size = known_workgroup_size(module, entry_point);
-  const bool is_one_line = size && ((*size)[0] == 1 || ((*size)[1] == 1 && (*size)[2] == 1));
   const bool sees_subgroups =
       subgroup::declares_subgroups(module.header) ||
       (module.header.outline.has_workgroup_memory && resize::may_count_on_lockstep(module));
-  return sees_subgroups && !is_one_line
-             ? renumber_invocations(module, [](Value index) { return tiled_index(index); })
-             : Change::unchanged;
+  if (!sees_subgroups) {
+    return Change::unchanged;
+  }
+  const auto size = settled_workgroup_size(lowering);
+  const bool is_one_line = size && ((*size)[0] == 1 || ((*size)[1] == 1 && (*size)[2] == 1));
+  return is_one_line ? Change::unchanged
+                     : renumber_invocations(module, [](Value index) { return tiled_index(index); });
 }
 
-Change reverse_order(ir::Module& module, const Lowering& lowering) {
+Change reverse_order(ir::Module& module, Lowering& lowering) {
   const Change change = reverse_workgroups(module, lowering);
-  return change | reverse_subgroups(module, widest_subgroup(lowering));
+  return change | reverse_subgroups(module, lowering);
+}
+
+std::optional<ir::WorkgroupSize> settled_workgroup_size(Lowering& lowering) {
+  ir::EntryPoint& entry_point = lowering.module.entry_points.front();
+  if (!known_workgroup_size(lowering.module, entry_point)) {
+    lowering.settle_constants();
+  }
+  return known_workgroup_size(lowering.module, entry_point);
 }
 
 }  // namespace downshift::passes::quirks

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "passes/family.h"
+#include "passes/ir/analysis/workgroup_size.h"
 
 // Which invocations share a subgroup, and which run first. The driver launches what it always did,
 // and these passes change the ids that each invocation reads. They work on the presented subgroup
@@ -18,7 +19,7 @@ namespace downshift::passes::quirks {
 //              0 0 1 1             1 5 1 5
 //              0 0 1 1             2 6 2 6
 //              0 0 1 1             3 7 3 7
-ir::Change tile_lanes(ir::Module& module, const Lowering& lowering);
+ir::Change tile_lanes(ir::Module& module, Lowering& lowering);
 
 // Vulkan, "Shader Execution": "The relative execution order of invocations of the same shader type
 // is undefined."
@@ -26,6 +27,9 @@ ir::Change tile_lanes(ir::Module& module, const Lowering& lowering);
 // The driver's first subgroup plays the last full one, and its first workgroup the last. Workgroups
 // keep their order in task and mesh shaders, where it is the order of primitives, and in pipelines
 // that allow vkCmdDispatchBase, where a shader cannot tell which workgroups were launched.
-ir::Change reverse_order(ir::Module& module, const Lowering& lowering);
+ir::Change reverse_order(ir::Module& module, Lowering& lowering);
+
+// The workgroup's size, for which this specializes the module if it must.
+std::optional<ir::WorkgroupSize> settled_workgroup_size(Lowering& lowering);
 
 }  // namespace downshift::passes::quirks

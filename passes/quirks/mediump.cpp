@@ -210,11 +210,11 @@ bool is_left_to_mediump(const Instruction& instruction, const QuirkOptions& opti
          float_width(Type(module, instruction.type)) == 32;
 }
 
-ir::Change narrow_mediump(ir::Module& module, const QuirkOptions& options) {
+ir::Change narrow_mediump(ir::Module& module, const QuirkOptions& options, ir::IdRange check_code) {
   copy_relaxed_parameters(module);
   ir::Change change = spell_out_relaxed_lengths(module);
-  change |= narrow_values(module, MediumFloats(options));
-  change |= narrow_values(module, MediumIntegers());
+  change |= narrow_values(module, MediumFloats(options), check_code);
+  change |= narrow_values(module, MediumIntegers(), check_code);
   // Otherwise a driver could add an approximation of its own, and results would differ by driver.
   for_each_instruction(module, [&](const Instruction& instruction) {
     if (change == ir::Change::changed && computes_with_floats(instruction)) {

@@ -12,7 +12,9 @@ namespace downshift::passes::quirks {
 // wrap.
 //
 //   mediump float y = a * b;  =>  float y = half(half(a) * half(b));
-ir::Change narrow_mediump(ir::Module& module, const QuirkOptions& options);
+//
+// The `precision` check sees each result before it is narrowed, so it still finds the overflow.
+ir::Change narrow_mediump(ir::Module& module, const QuirkOptions& options, ir::IdRange check_code);
 
 // Whether narrow_mediump() will compute this instruction's floats as halves.
 bool is_left_to_mediump(const ir::Instruction& instruction, const QuirkOptions& options);

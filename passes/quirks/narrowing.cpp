@@ -45,7 +45,8 @@ bool keeps_narrow(const Instruction& instruction) {
 // narrows those that a treated instruction takes or gives.
 class Narrower {
  public:
-  Narrower(ir::Module& module, const NumberFormat& format) : module_(module), format_(format) {}
+  Narrower(ir::Module& module, const NumberFormat& format, ir::IdRange observers)
+      : module_(module), format_(format), observers_(observers) {}
 
   ir::Change run() {
     find_wide_values();
@@ -164,7 +165,7 @@ class Narrower {
       }
     }
     if (results_to_narrow_.contains(instruction.result())) {
-      adjust_result(instruction, narrow);
+      adjust_result(instruction, narrow, observers_);
     }
     return change;
   }
@@ -179,6 +180,7 @@ class Narrower {
 
   ir::Module& module_;
   const NumberFormat& format_;
+  ir::IdRange observers_;
   std::unordered_set<Id> wide_;
   std::unordered_set<Id> results_to_narrow_;
   std::vector<Id> worklist_;
@@ -186,18 +188,22 @@ class Narrower {
 
 }  // namespace
 
-ir::Change narrow_values(ir::Module& module, const NumberFormat& format) {
-  return Narrower(module, format).run();
+ir::Change narrow_values(ir::Module& module, const NumberFormat& format, ir::IdRange observers) {
+  return Narrower(module, format, observers).run();
 }
 
-void adjust_result(Instruction& instruction, ir::FunctionRef<Value(Value)> adjust) {
+void adjust_result(Instruction& instruction, ir::FunctionRef<Value(Value)> adjust,
+                   ir::IdRange observers) {
   ir::Module& module = instruction.module();
   const Id result = instruction.result();
   const std::vector<Instruction*> users = module.users(result);
   ir::Builder b = ir::Builder::after(instruction);
   const Id adjusted = adjust(b.value(result)).id();
   for (Instruction* user : users) {
-    user->map_ids([&](Id id) { return id == result ? adjusted : id; });
+    // A select or phi may hand the value back to the shader, so it is no mere observer.
+    if (!observers.contains(user->result()) || user->is(Op::OpSelect, Op::OpPhi)) {
+      user->map_ids([&](Id id) { return id == result ? adjusted : id; });
+    }
   }
   if (ir::Decorations(module, result).has(spv::Decoration::NonUniform)) {
     ir::Decorations(module, adjusted).add(spv::Decoration::NonUniform);

@@ -29,11 +29,14 @@ class NumberFormat {
   virtual ir::Value narrow(ir::Value value, const ir::Instruction& instruction) const = 0;
 };
 
-ir::Change narrow_values(ir::Module& module, const NumberFormat& format);
+// `observers` are instructions that go on reading a result as it was before it was narrowed.
+ir::Change narrow_values(ir::Module& module, const NumberFormat& format,
+                         ir::IdRange observers = {});
 
 // Gives the users of an instruction's result `adjust(result)` instead. The instruction keeps its id
 // and with it its decorations.
-void adjust_result(ir::Instruction& instruction, ir::FunctionRef<ir::Value(ir::Value)> adjust);
+void adjust_result(ir::Instruction& instruction, ir::FunctionRef<ir::Value(ir::Value)> adjust,
+                   ir::IdRange observers = {});
 void adjust_operand(ir::Instruction& instruction, size_t index,
                     ir::FunctionRef<ir::Value(ir::Value)> adjust);
 

@@ -4,7 +4,7 @@
 
 #include "passes/ir/analysis/workgroup_size.h"
 #include "passes/ir/builder/built_ins.h"
-#include "passes/ir/transform/specialize.h"
+#include "passes/quirks/lane_order.h"
 #include "passes/resize/descriptor_indices.h"
 #include "passes/resize/narrow.h"
 #include "passes/subgroup/ballot.h"
@@ -36,7 +36,9 @@ uint32_t running_lanes(ir::Module& module, uint32_t size) {
 }
 
 // Vulkan, "Full Subgroups": SPIR-V 1.6 promises them where the size divides the workgroup's width.
-bool is_promised_full(ir::Module& module, const Stage& stage, uint32_t size) {
+bool is_promised_full(Lowering& lowering, uint32_t size) {
+  ir::Module& module = lowering.module;
+  const Stage& stage = lowering.require_stage();
   ir::EntryPoint& entry_point = module.entry_points.front();
   if (stage.requires_full_subgroups || stage.required_subgroup_size) {
     return true;
@@ -44,10 +46,7 @@ bool is_promised_full(ir::Module& module, const Stage& stage, uint32_t size) {
   if (module.header.version < ir::Version::v1_6 || !has_workgroups(entry_point)) {
     return false;
   }
-  if (!known_workgroup_size(module, entry_point)) {
-    specialize(module, stage.specialization);
-  }
-  const auto workgroup = known_workgroup_size(module, entry_point);
+  const auto workgroup = settled_workgroup_size(lowering);
   return !workgroup || workgroup->front() % size == 0;
 }
 
@@ -82,11 +81,11 @@ ir::Change thin_subgroups(ir::Module& module, Lowering& lowering) {
                          module.entry_points.front().model) != 0) {
     return ir::Change::unchanged;
   }
-  const Stage& stage = lowering.require_stage();
+  lowering.require_stage();  // The sizes that the driver may choose from depend on it.
   const uint32_t size = options.subgroup_size.value_or(lowering.subgroup_sizes.max);
   const uint32_t lanes = running_lanes(module, size);
   const bool varies = !options.subgroup_size && !lowering.subgroup_sizes.is_fixed();
-  if (varies || lanes == size || is_promised_full(module, stage, size)) {
+  if (varies || lanes == size || is_promised_full(lowering, size)) {
     return ir::Change::unchanged;
   }
   for (const Capability capability : unsliceable) {

@@ -6,6 +6,7 @@
 
 #include "passes/ir/analysis/pointers.h"
 #include "passes/ir/analysis/uniformity.h"
+#include "passes/ir/analysis/workgroup_size.h"
 #include "passes/ir/constants.h"
 #include "passes/ir/decorations.h"
 #include "passes/subgroup/capabilities.h"
@@ -176,11 +177,14 @@ ir::Change scalarize_descriptors(ir::Module& module, Lowering& lowering) {
   if (options.subgroup_size == 1 || !scalarizer.find_accesses()) {
     return ir::Change::unchanged;
   }
-  // The shader is about to use subgroups, whose size may depend on the stage.
-  if (std::ranges::count(options.target.stages_without_subgroups, lowering.require_stage().model) !=
-      0) {
+  // Without workgroup memory, a ballot that the driver lacks may have no emulation.
+  const Target& target = options.target;
+  if (std::ranges::count(target.stages_without_subgroups, lowering.require_stage().model) != 0 ||
+      (!target.features.contains(Feature::subgroup_ballot) &&
+       !target.features.contains(Feature::subgroup_shuffle) &&
+       !has_workgroups(module.entry_points.front()))) {
     lowering.notes.emplace_back(
-        "scalar_descriptors: left alone, since the driver has no subgroups in this stage");
+        "scalar_descriptors: left alone, since the driver cannot broadcast in this stage");
     return ir::Change::unchanged;
   }
   scalarizer.rewrite_accesses();

@@ -17,6 +17,14 @@ constexpr Change& operator|=(Change& a, Change b) {
   return a = a | b;
 }
 
+// Ids are handed out in order, so those from `first` up to `end` name what one pass emitted.
+struct IdRange {
+  Id first = Id::none;
+  Id end = Id::none;
+
+  bool contains(Id id) const { return id >= first && id < end; }
+};
+
 // Makes `instruction` give `value` from now on. Its result id lives on, and with it its uses, names
 // and decorations. `first_new_id` is where the ids emitted for this replacement start.
 void replace(Instruction& instruction, Value value, Id first_new_id);

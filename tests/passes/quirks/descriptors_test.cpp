@@ -54,6 +54,20 @@ TEST(ScalarDescriptors, GiveLanesTheirFirstNeighboursBuffer) {
       8);
 }
 
+TEST(ScalarDescriptors, WorkForAVulkan10Program) {
+  EXPECT_EQ(count_right(Gpu(with_quirks("scalar_descriptors", {.api_version = VK_API_VERSION_1_0})),
+                        runtime::compile_glsl(VK_SHADER_STAGE_COMPUTE_BIT,
+                                              std::string("#version 460\n") + buffer_array + R"(
+      layout(binding = 1) buffer Out { uint right; };
+      layout(local_size_x = 32) in;
+      void main() {
+        const uint i = gl_LocalInvocationIndex & 3;
+        atomicAdd(right, b[i].v == 64 * i ? 1 : 0);
+      })",
+                                              runtime::SpirvVersion::v1_0)),
+            8);
+}
+
 TEST(ScalarDescriptors, ReachImagesAlsoThroughACall) {
   const Gpu gpu(with_quirks("scalar_descriptors"));
   for (const char* read : {"found = texelFetch(t[i], 0).x;", "found = first_of(t[i]);"}) {

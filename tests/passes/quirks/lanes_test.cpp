@@ -6,6 +6,7 @@
 #include "tests/passes/quirks/kernels.h"
 #include "tests/support/divergent/program.h"
 #include "tests/support/effort.h"
+#include "tests/support/features.h"
 #include "tests/support/optimize.h"
 #include "tests/support/random.h"
 #include "tests/support/text.h"
@@ -104,10 +105,11 @@ TEST(TiledLanes, RunDownTheColumnsOfFourRows) {
 
 TEST(TiledLanes, LeaveAWorkgroupOfOneRowOrWithoutSubgroupsUntouched) {
   const Gpu gpu(with_quirks("tiled_lanes"));
-  for (const char* source : {"layout(local_size_x = 16) in; void main() { words[0] = "
-                             "subgroupMin(gl_LocalInvocationID.x); }",
-                             "layout(local_size_x = 4, local_size_y = 4) in; void main() { "
-                             "words[gl_LocalInvocationIndex] = 1; }"}) {
+  for (const char* source :
+       {"layout(local_size_x = 16, local_size_y_id = 0) in; void main() { words[0] = "
+        "subgroupMin(gl_LocalInvocationID.x); }",
+        "layout(local_size_x = 4, local_size_y = 4) in; void main() { "
+        "words[gl_LocalInvocationIndex] = 1; }"}) {
     const Words code = quirk_kernel(source);
     gpu.compute({code}, {}, 16);
     EXPECT_FALSE(gpu.rewrote(code)) << source;
@@ -164,7 +166,6 @@ TEST(ReverseOrder, StartsWithTheLastWorkgroupUnlessTheDispatchMayHaveABase) {
   EXPECT_GT(before_predecessor, count * 3 / 4);
 }
 
-// Compute derivatives are lavapipe's alone.
 class DerivativeGroups : public testing::TestWithParam<const char*> {};
 
 TEST_P(DerivativeGroups, KeepTheirNeighbours) {
@@ -178,10 +179,11 @@ TEST_P(DerivativeGroups, KeepTheirNeighbours) {
   EXPECT_THAT(Gpu(with_quirks("all")).compute({code}, {}, 32), Each(1));
 }
 
-INSTANTIATE_TEST_SUITE_P(, DerivativeGroups,
-                         testing::ValuesIn(current_driver().family == DriverFamily::lavapipe
-                                               ? std::vector<const char*>{"quads", "linear"}
-                                               : std::vector<const char*>()));
+INSTANTIATE_TEST_SUITE_P(
+    , DerivativeGroups,
+    testing::ValuesIn(driver_abilities().compute_derivatives.computeDerivativeGroupQuads == VK_TRUE
+                          ? std::vector<const char*>{"quads", "linear"}
+                          : std::vector<const char*>()));
 GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(DerivativeGroups);
 
 // A random program takes its subgroups to be full, so it must ask for that to be portable. One that

@@ -2,7 +2,6 @@
 
 #include <cmath>
 
-#include "passes/lower.h"
 #include "tests/passes/quirks/kernels.h"
 #include "tests/support/effort.h"
 #include "tests/support/optimize.h"
@@ -72,17 +71,6 @@ void expect_as_on_cpu(const Gpu& gpu, const std::string& type,
           << in[3 * i + 2] << " is " << got << ", not " << expected[k];
     }
   }
-}
-
-// For float-control modes that a test driver lacks.
-bool is_changed_by(Quirk quirk, const std::string& source) {
-  passes::Options options{.validate = true};
-  options.quirks.enabled = {quirk};
-  const passes::Outcome outcome = passes::lower(quirk_kernel(source), options, {});
-  if (const auto* failure = std::get_if<passes::Failure>(&outcome)) {
-    ADD_FAILURE() << failure->message;
-  }
-  return std::holds_alternative<passes::Lowered>(outcome);
 }
 
 TEST(Mediump, RoundsEachStepToAHalf) {
@@ -177,6 +165,29 @@ TEST(Mediump, OverflowsInsideLengthAndNormalize) {
   })");
   EXPECT_THAT(run_on_floats(Gpu(with_quirks("mediump")), code, {}, 4),
               ElementsAre(50, INFINITY, INFINITY, 0));
+}
+
+TEST(Mediump, KeepsSpecialValuesAndRoundsAtTheEdgesOfTheRange) {
+  const std::vector<float> in = {-0.0F,    -0x1p-26F, 0x1p-25F,  0x1.8p-24F, 0x1.ffep-15F, 65519,
+                                 65520,    -65520,    -0x1p114F, 0x1p115F,   -0x1p116F,    0x1p127F,
+                                 INFINITY, -INFINITY, 2049,      NAN};
+  const Words code = quirk_kernel(R"(layout(local_size_x = 16) in; void main() {
+      mediump float x = f[gl_LocalInvocationIndex];
+      o[gl_LocalInvocationIndex] = x;
+  })");
+  const std::vector<float> out = run_on_floats(Gpu(with_quirks("mediump")), code, in, in.size());
+  for (size_t i = 0; i + 1 < in.size(); ++i) {
+    EXPECT_EQ(std::bit_cast<uint32_t>(out[i]), std::bit_cast<uint32_t>(nearest_half(in[i])))
+        << in[i];
+  }
+  EXPECT_THAT(out.back(), IsNan());
+}
+
+TEST(Mediump, LeavesThePrecisionCheckItsFinding) {
+  const Words code = quirk_kernel("void main() { mediump float d = f[0]; o[0] = d * d; }");
+  Gpu gpu(with_quirks("mediump", {.settings = {{"checks", "precision"}}}));
+  EXPECT_THAT(run_on_floats(gpu, code, {300}, 1), ElementsAre(INFINITY));
+  EXPECT_THAT(gpu.take_messages(), ElementsAre(testing::HasSubstr("mediump value 90000")));
 }
 
 TEST(Mediump, MakesALooseTanhFailEarly) {
@@ -305,43 +316,6 @@ TEST(FastMath, YieldsToSignedZeroInfNanPreserve) {
       "void main() { o[0] = float(isnan(f[0])); o[1] = float(f[0] >= 0); o[2] = f[0] * 0; }");
   EXPECT_THAT(run_on_floats(Gpu(with_quirks("all")), code, {NAN}, 3),
               ElementsAre(1, 0, NanSensitiveFloatEq(NAN)));
-}
-
-TEST(Yielding, EachQuirkYieldsToItsFloatControlOfTheSameWidth) {
-  struct Case {
-    Quirk quirk;
-    Capability capability;
-    ExecutionMode mode;
-    uint32_t width;
-    std::string statement;
-  };
-  const std::vector<Case> cases = {
-      {Quirk::flush_denormals, Capability::DenormPreserve, ExecutionMode::DenormPreserve, 32,
-       "o[0] = f[0] * f[1];"},
-      {Quirk::flush_denormals, Capability::DenormPreserve, ExecutionMode::DenormPreserve, 16,
-       "o[0] = unpackHalf2x16(inp[0]).x; o[1] = float(float16_t(f[0]) * 2.0hf);"},
-      {Quirk::round_toward_zero, Capability::RoundingModeRTE, ExecutionMode::RoundingModeRTE, 16,
-       "o[0] = float(float16_t(f[0]));"},
-      {Quirk::loose_functions, Capability::SignedZeroInfNanPreserve,
-       ExecutionMode::SignedZeroInfNanPreserve, 32, "o[0] = tanh(f[0]) / f[1];"},
-      {Quirk::fast_math, Capability::SignedZeroInfNanPreserve,
-       ExecutionMode::SignedZeroInfNanPreserve, 32, "words[0] = uint(isinf(f[0]));"},
-  };
-  for (const auto& [quirk, capability, mode, width, statement] : cases) {
-    SCOPED_TRACE(statement);
-    const std::string main = "void main() {" + statement + "}";
-    EXPECT_TRUE(is_changed_by(quirk, float_mode(capability, mode, 64) + main));
-    EXPECT_FALSE(is_changed_by(quirk, float_mode(capability, mode, width) + main));
-  }
-  EXPECT_FALSE(is_changed_by(Quirk::loose_functions,
-                             "void main() { precise float q = f[0] / f[1]; o[0] = q; }"));
-}
-
-TEST(Yielding, AShaderThatNoQuirkCanAffectIsNotTouched) {
-  const Gpu gpu(with_quirks("all"));
-  const Words code = quirk_kernel("void main() { words[0] = inp[3] * inp[4]; o[1] = f[0]; }");
-  EXPECT_THAT(gpu.compute({code}, counting_words(), 2), ElementsAre(12, 0));
-  EXPECT_FALSE(gpu.rewrote(code));
 }
 
 }  // namespace

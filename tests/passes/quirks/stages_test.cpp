@@ -1,5 +1,6 @@
 #include "samples/runtime/graphics.h"
 #include "tests/passes/quirks/kernels.h"
+#include "tests/support/features.h"
 
 namespace downshift::test {
 namespace {
@@ -65,6 +66,58 @@ TEST(DrawingWithQuirks, PartialSubgroupsKeepTheQuadsOfFragments) {
                         "passed = vec4(0);", fragment),
               Each(Pixel{4, 16, 1, 1}));
 }
+
+class MeshStages : public testing::TestWithParam<VkShaderStageFlagBits> {};
+
+// The first workgroup's invocations each record their lane, their subgroup's lanes, and a half.
+TEST_P(MeshStages, GetTheQuirksOfWorkgroups) {
+  const bool is_task = GetParam() == VK_SHADER_STAGE_TASK_BIT_EXT;
+  const std::string header =
+      std::string(subgroup_glsl_header) + "#extension GL_EXT_mesh_shader : require\n";
+  const std::string points = "layout(points, max_vertices = 1, max_primitives = 1) out;\n";
+  const std::string recorder = R"(
+      layout(local_size_x = 4, local_size_y = 4) in;
+      layout(binding = 0) buffer Out { uint records[]; };
+      void record() {
+        mediump float narrow = float(2049 + gl_WorkGroupID.x);
+        records[gl_LocalInvocationIndex] = gl_SubgroupInvocationID;
+        records[16] = subgroupAdd(1u);
+        records[17] = uint(narrow);
+      })";
+  runtime::GraphicsState state{
+      .fragment = {compile_glsl(VK_SHADER_STAGE_FRAGMENT_BIT, "#version 460\nvoid main() {}")}};
+  state.mesh = {compile_glsl(VK_SHADER_STAGE_MESH_BIT_EXT,
+                             header + points + (is_task ? "void record() {}" : recorder) +
+                                 "void main() { record(); SetMeshOutputsEXT(0, 0); }")};
+  if (is_task) {
+    state.task = {
+        compile_glsl(VK_SHADER_STAGE_TASK_BIT_EXT,
+                     header + recorder + "void main() { record(); EmitMeshTasksEXT(0, 0, 0); }")};
+  }
+
+  const Gpu gpu(with_quirks("all"));
+  const runtime::Buffer records(gpu.device(), Words(18));
+  const runtime::Canvas canvas(gpu.device(), {1, 1});
+  const runtime::GraphicsPipeline pipeline(gpu.device(), canvas, state, {.buffers = {records}});
+  const auto draw_mesh_tasks = reinterpret_cast<PFN_vkCmdDrawMeshTasksEXT>(
+      vkGetDeviceProcAddr(gpu.device().handle(), "vkCmdDrawMeshTasksEXT"));
+  canvas.render([&](VkCommandBuffer commands) {
+    pipeline.bind(commands);
+    draw_mesh_tasks(commands, 1, 1, 1);
+  });
+  // Four of the eight lanes run, down a column.
+  EXPECT_EQ(records.read(), (Words{0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3, 4, 2048}));
+}
+
+std::vector<VkShaderStageFlagBits> mesh_stages_of_eight_lanes() {
+  if (driver_abilities().mesh_shader.taskShader == VK_FALSE || current_driver().lanes != 8) {
+    return {};
+  }
+  return {VK_SHADER_STAGE_TASK_BIT_EXT, VK_SHADER_STAGE_MESH_BIT_EXT};
+}
+
+INSTANTIATE_TEST_SUITE_P(, MeshStages, testing::ValuesIn(mesh_stages_of_eight_lanes()));
+GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(MeshStages);
 
 }  // namespace
 }  // namespace downshift::test
