@@ -23,16 +23,16 @@ class CheckCommand : public testing::Test {
     write_text(source, "#version 460\n" + code);
     const Finished compiled =
         run_program({require_installed(DOWNSHIFT_GLSLANG, "DOWNSHIFT_GLSLANG"), "-g",
-                     "--target-env", "vulkan1.1", source, "-o", folder.path() / (name + ".spv")});
+                     "--target-env", "vulkan1.0", source, "-o", folder.path() / (name + ".spv")});
     ASSERT_EQ(compiled.status, 0) << compiled.out;
   }
 
   void add_one_of_each() const {
     add("plain", "void main() {}");
-    add("deep/doubles", "buffer B { double d; };\nvoid main() {\n  d *= d;\n}");
+    add("deep/doubles", "layout(binding = 0) buffer B { double d; };\nvoid main() {\n  d *= d;\n}");
     add("pushes",
         "layout(push_constant) uniform P { vec4 v[16]; };\n"
-        "buffer B { vec4 o; };\nvoid main() { o = v[15]; /* <i> */ }");
+        "layout(binding = 0) buffer B { vec4 o; };\nvoid main() { o = v[15]; /* <i> */ }");
   }
 
   Finished check(std::vector<std::string> options = {"--profiles=swiftshader"}) const {

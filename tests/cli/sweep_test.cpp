@@ -76,13 +76,13 @@ TEST(Sweep, PrintsTheBisectionOfThatVeryDifference) {
 
 TEST(Sweep, NamesTheQuirksThatChangeTheOutcome) {
   const Finished finished = downshift(
-      {"sweep", "--quirks=all", "--jobs=2", "--", evaluate, "i", "isnan(tanh(120.0 + i))"});
+      {"sweep", "--quirks=all", "--jobs=2", "--", evaluate, "i", "isnan(uintBitsToFloat(0x7fc00000 + i))"});
   EXPECT_EQ(finished.status, 1);
   ASSERT_THAT(finished.out,
-              AllOf(HasSubstr("Quirks that change the outcome: loose_functions.\n"),
+              AllOf(HasSubstr("Quirks that change the outcome: fast_math.\n"),
                     ContainsRegex("no quirks +A"), ContainsRegex("reverse_order +A")));
   EXPECT_THAT(run_suggested(finished.out, "To find the shader").out,
-              AllOf(HasSubstr("The cause is loose_functions:"), HasSubstr("differs at line 2")));
+              AllOf(HasSubstr("The cause is fast_math:"), HasSubstr("differs at line 2")));
 }
 
 TEST(Sweep, TakesACrashForADifference) {
