@@ -27,19 +27,26 @@ plan::Settings read_settings(const VkInstanceCreateInfo& info) {
   }
 }
 
+// Subgroup properties, and the SPIR-V 1.3 that lowered shaders use, come with Vulkan 1.1. Shaders
+// reach the layer's memory by address, which SwiftShader offers only as a part of Vulkan 1.2.
+uint32_t least_version_for(const plan::Settings& settings) {
+  const bool needs_addresses =
+      settings.checks.contains_any(reporting_checks) || settings.workgroup_memory;
+  return needs_addresses ? VK_API_VERSION_1_2 : VK_API_VERSION_1_1;
+}
+
 VkResult create(const VkInstanceCreateInfo& info, const VkAllocationCallbacks* allocator,
                 VkInstance* handle) {
   const VkLayerInstanceLink link = take_link<VkLayerInstanceCreateInfo>(
       info.pNext, VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO);
   const plan::Settings settings = read_settings(info);
 
-  // Subgroup properties, and the SPIR-V 1.3 that lowered shaders use, come with Vulkan 1.1.
   VkApplicationInfo application = {.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO};
   if (info.pApplicationInfo) {
     application = *info.pApplicationInfo;
   }
   const bool is_raised = application.apiVersion < VK_API_VERSION_1_1;
-  application.apiVersion = std::max(application.apiVersion, VK_API_VERSION_1_1);
+  application.apiVersion = std::max(application.apiVersion, least_version_for(settings));
   VkInstanceCreateInfo edited = info;
   edited.pApplicationInfo = &application;
 

@@ -111,9 +111,10 @@ TEST(Bisect, NamesTheShaderThatTheDeviceCannotRun) {
 }
 
 TEST(Bisect, NarrowsToTheQuirkAndTheVariable) {
-  const std::string statements = "0); mediump float small = float(i + 3); highp float wide = float(i + 100000);"
-"mediump float narrow = wide; highp float result = narrow;"
-"outputs[i] = uint(min(result, 1e6)) + uint(small";
+  const std::string statements =
+      "0); mediump float small = float(i + 3); highp float wide = float(i + 100000);"
+      "mediump float narrow = wide; highp float result = narrow;"
+      "outputs[i] = uint(min(result, 1e6)) + uint(small";
   const Finished finished = downshift({"bisect", "--quirks=all", "--", evaluate, "i", statements});
   EXPECT_THAT(
       finished.out,

@@ -41,6 +41,18 @@ TEST(Browser, SweepFindsTheBugInTheWebGpuSample) {
                     ContainsRegex("8 lanes: +The sum is 2080,"), HasSubstr("To find the shader")));
 }
 
+TEST(Browser, DiagnoseFindsAMissingBarrierAndGivesTheLabel) {
+  std::string page = read_text(webgpu_sum);
+  const std::string barrier = "workgroupBarrier();";
+  write_text("racy.html", page.erase(page.find(barrier), barrier.size()));
+  const Finished finished = downshift(
+      with_chromium({"diagnose", "--subgroup-size=32", "--"},
+                    {"--enable-unsafe-webgpu",
+                     "--enable-dawn-features=use_user_defined_labels_in_backend", "racy.html"}));
+  EXPECT_EQ(finished.status, 1);
+  EXPECT_THAT(finished.out, AllOf(HasSubstr(": races: "), HasSubstr("sum.wgsl")));
+}
+
 // The browser draws with shaders of its own, which must not pass for the page's.
 TEST(Browser, SweepFailsIfThePageGetsNoWebGpu) {
   const Finished finished = downshift(with_chromium({"sweep", "--sizes=32", "--"}, {webgpu_sum}));

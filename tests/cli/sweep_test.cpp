@@ -75,8 +75,8 @@ TEST(Sweep, PrintsTheBisectionOfThatVeryDifference) {
 }
 
 TEST(Sweep, NamesTheQuirksThatChangeTheOutcome) {
-  const Finished finished = downshift(
-      {"sweep", "--quirks=all", "--jobs=2", "--", evaluate, "i", "isnan(uintBitsToFloat(0x7fc00000 + i))"});
+  const Finished finished = downshift({"sweep", "--quirks=all", "--jobs=2", "--", evaluate, "i",
+                                       "isnan(uintBitsToFloat(0x7fc00000 + i))"});
   EXPECT_EQ(finished.status, 1);
   ASSERT_THAT(finished.out,
               AllOf(HasSubstr("Quirks that change the outcome: fast_math.\n"),
