@@ -56,6 +56,7 @@ struct Target {
   bool lanes_run_in_lockstep = false;
   bool can_require_full_subgroups = true;  // computeFullSubgroups.
   Reconvergence reconvergence = Reconvergence::none;
+  bool unrolls_without_hint = true;  // The short loops over a local array. SwiftShader does not.
 
   HalfConversion half_conversion = HalfConversion::inexact;
 

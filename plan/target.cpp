@@ -170,6 +170,7 @@ passes::Target target_for(const DeviceDescription& native, FeatureSet features) 
       .lanes_run_in_lockstep = runs_in_lockstep(native),
       .can_require_full_subgroups = native.has({facts::compute_full_subgroups}),
       .reconvergence = reconvergence_of(native),
+      .unrolls_without_hint = native.get(facts::vendor_id) != google,
       .half_conversion = half_conversion_of(native),
       .float_atomics = float_atomics_of(native),
       .decodes_declared_format = is_swiftshader(native),

@@ -61,7 +61,7 @@ constexpr auto own_to_an_invocation = std::to_array<std::string_view>({
 
 constexpr auto known_instruction_sets = std::to_array<std::string_view>(
     {"GLSL.std.450", "SPV_AMD_gcn_shader", "SPV_AMD_shader_trinary_minmax", "SPV_AMD_shader_ballot",
-     "OpenCL.DebugInfo.100"});
+     "DebugInfo", "OpenCL.DebugInfo.100"});
 
 // None says anything about the workgroup, or coarsening checks what it says.
 constexpr auto known_modes = std::to_array<std::string_view>(
@@ -81,7 +81,11 @@ std::string instruction_set_of(const Instruction& instruction) {
 }
 
 bool is_subgroup_matrix_operation(const Instruction& instruction) {
-  return instruction.is(Op::OpCooperativeMatrixLoadKHR, Op::OpCooperativeMatrixStoreKHR,
+  constexpr auto conversions =
+      std::to_array<std::string_view>({"OpBitCastArrayQCOM", "OpCompositeConstructCoopMatQCOM",
+                                       "OpCompositeExtractCoopMatQCOM", "OpExtractSubArrayQCOM"});
+  return is_listed(conversions, spv::OpToString(instruction.opcode)) ||
+         instruction.is(Op::OpCooperativeMatrixLoadKHR, Op::OpCooperativeMatrixStoreKHR,
                         Op::OpCooperativeMatrixMulAddKHR, Op::OpCooperativeMatrixLengthKHR,
                         Op::OpCooperativeMatrixLoadNV, Op::OpCooperativeMatrixStoreNV,
                         Op::OpCooperativeMatrixMulAddNV, Op::OpCooperativeMatrixLengthNV);
@@ -140,7 +144,7 @@ bool is_known_to_coarsening(const Instruction& instruction) {
 
 bool is_workgroup_matrix(const Instruction& type) {
   return type.is(Op::OpTypeCooperativeMatrixKHR) &&
-         known_integer(type.module(), type.id(1)) != static_cast<uint32_t>(spv::Scope::Subgroup);
+         known_integer(type.module(), type.id(1)) == static_cast<uint32_t>(spv::Scope::Workgroup);
 }
 
 [[noreturn]] void throw_not_coarsened(const std::string& what) {

@@ -1,5 +1,7 @@
 #include "passes/ir/analysis/workgroup_size.h"
 
+#include <algorithm>
+
 #include "passes/ir/constants.h"
 #include "passes/ir/decorations.h"
 #include "passes/ir/error.h"
@@ -62,16 +64,19 @@ Value workgroup_size(Builder& b) {
 }
 
 std::optional<WorkgroupSize> known_workgroup_size(Module& module, EntryPoint& entry_point) {
-  Operands lengths;
+  std::vector<Operand> lengths;
   if (const std::optional<Id> constant = overriding_constant(module)) {
     const Instruction& vector = module.definition(*constant);
-    if (!vector.is(Op::OpConstantComposite, Op::OpSpecConstantComposite) ||
-        vector.operands.size() != 3) {
-      return std::nullopt;
+    if (vector.is(Op::OpConstantCompositeReplicateEXT, Op::OpSpecConstantCompositeReplicateEXT)) {
+      lengths.assign(3, vector.id(0));
+    } else if (vector.is(Op::OpConstantComposite, Op::OpSpecConstantComposite)) {
+      lengths.assign(vector.operands.begin(), vector.operands.end());
     }
-    lengths = vector.operands;
   } else {
-    lengths = declared_size(entry_point);
+    std::ranges::copy(declared_size(entry_point), std::back_inserter(lengths));
+  }
+  if (lengths.size() != 3) {
+    return std::nullopt;
   }
 
   WorkgroupSize size = {};

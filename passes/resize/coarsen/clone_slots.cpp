@@ -64,7 +64,7 @@ class SlotCloner {
       return {.outputs = std::move(interface.outputs)};
     }
     std::erase_if(interface.variables, [&](const Instruction* variable) {
-      return storage_in_loop(*variable, unit, layout_, sharing_) == Storage::reused;
+      return storage_in_loop(*variable, unit, layout_, sharing_, slots_.shape()) == Storage::reused;
     });
     std::erase_if(interface.inputs, [&](const Instruction* input) {
       return is_cheap_to_remake(*input, slots_,

@@ -13,6 +13,6 @@ namespace downshift::passes::resize {
 // 3. schedule.h takes barriers and subgroup operations out of divergent control flow, and
 //    speculate.h turns the short branches that this leaves into selects.
 // 4. clone_slots.h copies the rest for each slot, or loops over them where rolling.h says so.
-ir::Change coarsen(ir::Module& module, const Shape& shape);
+ir::Change coarsen(ir::Module& module, Shape shape);
 
 }  // namespace downshift::passes::resize

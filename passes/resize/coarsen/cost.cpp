@@ -10,23 +10,27 @@ namespace downshift::passes::resize {
 namespace {
 
 constexpr double access_cost = 20;
+constexpr double local_access_cost = 2;
 constexpr double function_cost = 5;
 constexpr double dearest_function = 1e9;
 
-double cost_of_access(const Instruction& access) {
-  using enum spv::StorageClass;
-  const spv::StorageClass storage = type_of(access.module(), access.id(0)).storage_class();
-  return storage == Private || storage == Input || storage == PushConstant ? 1 : access_cost;
-}
-
 }  // namespace
 
-CostModel::CostModel(Function& entry) {
+CostModel::CostModel(Function& entry, const Shape& shape) : unrolls_loops_(shape.unrolls_loops) {
   for (Function* function : callees_first(entry)) {
     double cost = 0;
     for_each_instruction(*function, [&](const Instruction& one) { cost += of(one); });
     functions_[function->id()] = std::min(cost, dearest_function);
   }
+}
+
+double CostModel::of_access(const Instruction& access) const {
+  using enum spv::StorageClass;
+  const spv::StorageClass storage = type_of(access.module(), access.id(0)).storage_class();
+  if (storage == Function && unrolls_loops_) {
+    return local_access_cost;
+  }
+  return storage == Private || storage == Input || storage == PushConstant ? 1 : access_cost;
 }
 
 double CostModel::of(const Instruction& instruction) const {
@@ -38,7 +42,7 @@ double CostModel::of(const Instruction& instruction) const {
     return branch;
   }
   if (instruction.is(Op::OpLoad, Op::OpStore)) {
-    return cost_of_access(instruction);
+    return of_access(instruction);
   }
   const ir::OpClass kind = ir::class_of(instruction.opcode);
   if (subgroup::is_arithmetic(instruction) || kind == ir::OpClass::image ||

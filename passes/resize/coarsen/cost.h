@@ -10,14 +10,17 @@ namespace downshift::passes::resize {
 // those of the CPU drivers, where a memory access is a loop over lanes. They have the most slots.
 class CostModel {
  public:
-  static constexpr double empty_shader = 100;
+  static constexpr double empty_shader = 200;
   static constexpr double branch = 8;
 
-  explicit CostModel(Function& entry);
+  CostModel(Function& entry, const Shape& shape);
 
   double of(const Instruction& instruction) const;  // Of a call, with all that it calls.
 
  private:
+  double of_access(const Instruction& access) const;
+
+  bool unrolls_loops_;
   std::unordered_map<Id, double> functions_;
 };
 

@@ -102,11 +102,11 @@ size_t Layout::position_of(const Block& block) const {
   return found->second;
 }
 
-bool Layout::is_self_contained(size_t position) const {
+bool Layout::is_closed(size_t position) const {
   const Node& node = nodes_[position];
   const Instruction* merge = node.block->merge();
-  return merge != nullptr && !node.holds_sync_point && node.farthest_exit == node.end &&
-         node.end < size() && nodes_[node.end].block->id() == merge->id(0) &&
+  return merge != nullptr && node.farthest_exit == node.end && node.end < size() &&
+         nodes_[node.end].block->id() == merge->id(0) &&
          nodes_[node.end].earliest_source == position;
 }
 
@@ -155,9 +155,10 @@ BlockRange Layout::grow(size_t seed, std::vector<BlockRange>& earlier) const {
   return seen;
 }
 
-std::vector<BlockRange> Layout::divergent_ranges(InstructionTest is_divergent_branch) const {
+std::vector<BlockRange> Layout::divergent_ranges(BlockRange within,
+                                                 InstructionTest is_divergent_branch) const {
   std::vector<BlockRange> ranges;
-  for (size_t position = 0; position < size();) {
+  for (size_t position = within.begin; position < within.end;) {
     const Instruction& branch = nodes_[position].block->terminator();
     if (branch.is(Op::OpBranchConditional, Op::OpSwitch) && is_divergent_branch(branch)) {
       const BlockRange range = grow(position, ranges);

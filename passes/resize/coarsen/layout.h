@@ -24,6 +24,7 @@ class Layout {
   Layout(Function& function, InstructionTest is_sync_point);
 
   size_t size() const { return nodes_.size(); }
+  BlockRange all() const { return {0, size()}; }
   Block& operator[](size_t position) const { return *nodes_[position].block; }
   size_t position_of(const Block& block) const;
   size_t position_of(const Instruction& instruction) const {
@@ -33,17 +34,24 @@ class Layout {
   // The construct that the block is the header of, or else the block alone.
   BlockRange construct_at(size_t position) const { return {position, nodes_[position].end}; }
   bool holds_sync_point(size_t header) const { return nodes_[header].holds_sync_point; }
-  // Whether it is the header of a construct that has no sync point and is left only through its
-  // merge block. Such a construct can run for one slot after another, just as it is.
-  bool is_self_contained(size_t position) const;
+  // Whether it is the header of a construct that is left only through its merge block.
+  bool is_closed(size_t position) const;
+  // And that has no sync point, so that it can run for one slot after another, just as it is.
+  bool is_self_contained(size_t position) const {
+    return is_closed(position) && !holds_sync_point(position);
+  }
+  bool is_one_self_contained_construct(BlockRange range) const {
+    return is_self_contained(range.begin) && nodes_[range.begin].end == range.end;
+  }
 
   // The longest run of plain blocks and self-contained constructs from `begin`, with no other way
   // in. It ends before a sync point, and its last block has the only branch that leaves it.
   BlockRange straight_run(size_t begin) const;
 
-  // For each divergent branch, the least range that has one way in and one block that it leads to,
-  // where lanes reconverge. Only the outermost are listed.
-  std::vector<BlockRange> divergent_ranges(InstructionTest is_divergent_branch) const;
+  // For each divergent branch `within`, the least range that has one way in and one block that it
+  // leads to, where lanes reconverge. Only the outermost are listed.
+  std::vector<BlockRange> divergent_ranges(BlockRange within,
+                                           InstructionTest is_divergent_branch) const;
 
  private:
   struct Node {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "passes/resize/coarsen/masked_loops.h"
+
 namespace downshift::passes::resize {
 namespace {
 
@@ -17,9 +19,14 @@ bool only_branches(const Block& block) {
 
 Regions::Regions(const Layout& layout, BlockRange range) : layout_(layout), range_(range) {
   for (size_t begin = range.begin; begin < range.end; begin = list_.back().blocks.end) {
-    const size_t end =
-        begin == range.begin ? begin + 1 : std::min(layout.straight_run(begin).end, range.end);
-    const bool is_sync_point = !layout[begin].merge() && layout.holds_sync_point(begin);
+    const bool is_masked_loop = mask_tested_in(layout[begin]) != nullptr;
+    const bool is_sync_point =
+        is_masked_loop || (!layout[begin].merge() && layout.holds_sync_point(begin));
+    size_t end = begin + 1;
+    if (begin != range.begin) {
+      end = is_masked_loop ? layout.construct_at(begin).end + 1
+                           : std::min(layout.straight_run(begin).end, range.end);
+    }
     by_position_.insert(by_position_.end(), end - begin, list_.size());
     list_.push_back({.blocks = {begin, end}, .is_sync_point = is_sync_point});
   }

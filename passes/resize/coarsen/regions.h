@@ -10,7 +10,7 @@ namespace downshift::passes::resize {
 // A value of a slot's program counter: the region that it runs next.
 enum class ProgramCounter : uint32_t {};
 
-// A straight run of blocks, or a sync point alone.
+// A straight run of blocks, or a sync point alone. A masked loop counts as one sync point.
 struct Region {
   BlockRange blocks;
   // A region that is the only way on from the one before shares its value, so that straight code

@@ -4,6 +4,7 @@
 
 #include "passes/resize/coarsen/cost.h"
 #include "passes/resize/coarsen/storable.h"
+#include "passes/resize/coarsen/trip_count.h"
 #include "passes/resize/coarsen/variables.h"
 
 namespace downshift::passes::resize {
@@ -12,7 +13,7 @@ namespace {
 // To compile the shader once more is worth as much as this share of its run time.
 constexpr double price_of_compiling = 0.15;
 // The price rises until the shader takes no more than so many times as long to compile.
-constexpr double most_growth = 3;
+constexpr double most_growth = 3.3;
 constexpr double assumed_trips = 8;
 constexpr uint32_t slots_never_rolled = 2;
 
@@ -27,10 +28,14 @@ struct Cost {
   }
 };
 
+// Of one number in a shift register. A CPU driver masks each move, and has few registers.
+constexpr Cost move_cost = {.compile = 2, .run = 3};
+
 // How often a block runs.
 struct BlockWeight {
   double trips = 1;
-  uint32_t slots;  // Those that may get there.
+  double unrolled = 1;  // The copies that the driver will make of it.
+  uint32_t slots;       // Those that may get there.
   bool is_divergent = false;
 };
 
@@ -49,7 +54,7 @@ class Planner {
         sharing_(sharing),
         slots_(slots),
         count_(slots.shape().slots()),
-        model_(layout[0].function()),
+        model_(layout[0].function(), slots.shape()),
         divergent_(divergent_units(layout, sharing, slots.shape())) {}
 
   std::vector<Unit> run() {
@@ -59,9 +64,9 @@ class Planner {
     weigh_blocks();
     find_candidates();
     const Cost empty = {CostModel::empty_shader, CostModel::empty_shader};
-    Cost native = body_cost({0, layout_.size()});
+    Cost native = body_cost(layout_.all());
     native += empty;
-    const double all_cloned = cloned_cost({0, layout_.size()}).compile + empty.compile;
+    const double all_cloned = cloned_cost(layout_.all()).compile + empty.compile;
 
     constexpr uint32_t most_raises = 6;
     double price = price_of_compiling * native.run / native.compile;
@@ -94,12 +99,19 @@ class Planner {
   }
 
   BlockWeight weight_inside(size_t header) const {
-    constexpr double most_trips = 4096;
+    constexpr double most_trips = 1e6;
+    constexpr double most_unrolled = 128;
     BlockWeight weight = weights_[header];
     const Block& block = layout_[header];
     const Instruction& branch = block.terminator();
     if (block.is_loop_header()) {
-      weight.trips = std::min(weight.trips * assumed_trips, most_trips);
+      const std::optional<CountedLoop> counted = as_counted_loop(block);
+      const double trips = counted ? static_cast<double>(counted->trips) : assumed_trips;
+      weight.trips = std::min(weight.trips * trips, most_trips);
+      if (counted && counted->indexes_local_array && slots_.shape().unrolls_loops &&
+          weight.unrolled * trips <= most_unrolled) {
+        weight.unrolled *= trips;
+      }
     } else if (branch.is(Op::OpBranchConditional) && branch.id(2) == block.merge()->id(0)) {
       const Instruction& condition = branch.module().definition(branch.id(0));
       uint32_t entering = 0;
@@ -118,7 +130,7 @@ class Planner {
       for (const Instruction& instruction : layout_[position]) {
         const bool is_single = !weight.is_divergent && sharing_.runs_once(instruction);
         const double clones = model_.of(instruction) * (is_single ? 1 : weight.slots);
-        cost += {clones, clones * weight.trips};
+        cost += {clones * weight.unrolled, clones * weight.trips};
       }
     }
     return cost;
@@ -130,7 +142,7 @@ class Planner {
       const BlockWeight& weight = weights_[position];
       for (const Instruction& instruction : layout_[position]) {
         const double once = model_.of(instruction);
-        cost += {once, once * weight.trips * weight.slots};
+        cost += {once * weight.unrolled, once * weight.trips * weight.slots};
       }
     }
     return cost;
@@ -145,7 +157,7 @@ class Planner {
       candidate.unit.copies = count_;
       for (uint32_t copies = 1; copies < count_; ++copies) {
         const Cost rolled = {candidate.body.compile * copies + candidate.shift.compile,
-                             candidate.body.run + candidate.shift.run * count_ / copies};
+                             candidate.body.run + candidate.shift.run * (count_ / copies + 1)};
         if (count_ % copies == 0 && total(rolled) < total(best)) {
           best = rolled;
           candidate.unit.copies = copies;
@@ -158,24 +170,28 @@ class Planner {
 
   // A run starts with phis or a loop's header, and ends with a branch. Those stay outside.
   void find_candidates() {
+    size_t loops_end = 0;
     for (size_t position = 0; position < layout_.size();) {
       if (layout_[position].is_loop_header()) {
+        loops_end = std::max(loops_end, layout_.construct_at(position).end);
         ++position;
         continue;
       }
       const BlockRange run = layout_.straight_run(position);
       if (run.begin + 2 < run.end) {
-        add_candidate({run.begin + 1, run.end - 1}, weights_[position].trips);
+        add_candidate({{run.begin + 1, run.end - 1}, count_, position < loops_end});
       }
       position = run.end;
     }
   }
 
-  void add_candidate(BlockRange blocks, double trips) {
-    hoist_from(blocks);
-    const Unit unit{.blocks = blocks, .copies = count_, .is_in_loop = trips > 1};
-    const double shift = 2 * CostModel::branch + scalars_carried_by(unit) * count_;
-    candidates_.push_back({unit, cloned_cost(blocks), body_cost(blocks), {shift, shift * trips}});
+  void add_candidate(const Unit& unit) {
+    hoist_from(unit.blocks);
+    const double moves = scalars_carried_by(unit) * count_;
+    const double trips = weights_[unit.blocks.begin].trips;
+    const Cost shift = {2 * CostModel::branch + moves * move_cost.compile,
+                        (2 * CostModel::branch + moves * move_cost.run) * trips};
+    candidates_.push_back({unit, cloned_cost(unit.blocks), body_cost(unit.blocks), shift});
   }
 
   double scalars_carried_by(const Unit& unit) const {
@@ -193,7 +209,7 @@ class Planner {
     });
     double carried = std::max(scalars_of(interface.inputs), scalars_of(interface.outputs));
     for (const Instruction* variable : interface.variables) {
-      if (storage_in_loop(*variable, unit, layout_, sharing_) == Storage::carried) {
+      if (storage_in_loop(*variable, unit, layout_, sharing_, slots_.shape()) == Storage::carried) {
         carried += scalars_in(Type(variable->module(), variable->type).pointee());
       }
     }

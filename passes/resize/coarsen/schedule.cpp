@@ -8,6 +8,7 @@
 #include "passes/ir/error.h"
 #include "passes/resize/coarsen/blocks.h"
 #include "passes/resize/coarsen/live_values.h"
+#include "passes/resize/coarsen/masked_loops.h"
 #include "passes/resize/coarsen/sync_points.h"
 
 namespace downshift::passes::resize {
@@ -31,8 +32,10 @@ class RangeScheduler {
     } else {
       b.emit(Op::OpBranch, {layout[range.end].id()});
     }
-    for (size_t position = range.begin + 1; position < range.end; ++position) {
+    for (size_t position = range.begin + 1; position < range.end;) {
+      const bool is_masked = mask_tested_in(layout[position]) != nullptr;
       sharing.forget(layout[position]);
+      position = is_masked ? layout.construct_at(position).end : position + 1;
     }
     dead_ = demote_live_values(layout, regions_, exit_, sharing, slots);
     for (size_t index = 0; index < regions_.size(); ++index) {
@@ -131,7 +134,9 @@ class RangeScheduler {
     if (first.is_loop_header()) {  // A loop that stays starts at its preheader.
       module_.remove(*first.merge());
     }
-    if (region.is_sync_point && !region.is_certain) {
+    if (Instruction* mask = mask_tested_in(first)) {
+      mask->set_operand(0, region.is_certain ? b.one(b.boolean()) : is_at(b, index));
+    } else if (region.is_sync_point && !region.is_certain) {
       tests[first.terminator().previous()] = is_at(b, index).id();
     }
     const auto has_code = [&](size_t position) {
@@ -181,20 +186,29 @@ class RangeScheduler {
   std::vector<DeadVariables> dead_;
 };
 
+std::vector<BlockRange> ranges_to_schedule(const Layout& layout, const Sharing& sharing) {
+  std::vector<BlockRange> ranges = layout.divergent_ranges(
+      layout.all(), [&](const Instruction& branch) { return sharing.is_divergent(branch); });
+  std::erase_if(ranges,
+                [&](BlockRange one) { return layout.is_one_self_contained_construct(one); });
+  for (BlockRange& range : ranges) {
+    range.begin -= layout[range.begin].is_loop_header() ? 1U : 0U;  // From its preheader.
+  }
+  return ranges;
+}
+
 }  // namespace
 
 void schedule(Function& entry, Sharing& sharing, const Slots& slots) {
-  const Shape& shape = slots.shape();
-  const std::vector<Instruction*> sync_points = sync_points_in(entry, shape);
-  const Layout layout(entry, [&](const Instruction& one) { return is_sync_point(one, shape); });
+  const auto is_sync = [&](const Instruction& one) { return is_sync_point(one, slots.shape()); };
+  const Layout original(entry, is_sync);
+  mask_uniform_loops(original, ranges_to_schedule(original, sharing), sharing, slots);
+
+  const std::vector<Instruction*> sync_points = sync_points_in(entry, slots.shape());
+  const Layout layout(entry, is_sync);
   std::list<RangeScheduler> schedulers;
-  for (BlockRange range : layout.divergent_ranges(
-           [&](const Instruction& branch) { return sharing.is_divergent(branch); })) {
-    if (!layout.is_self_contained(range.begin) ||
-        layout.construct_at(range.begin).end != range.end) {
-      range.begin -= layout[range.begin].is_loop_header() ? 1 : 0;  // From its preheader.
-      schedulers.emplace_back(layout, range, sharing, slots);
-    }
+  for (const BlockRange& range : ranges_to_schedule(layout, sharing)) {
+    schedulers.emplace_back(layout, range, sharing, slots);
   }
   ActiveTests tests;
   for (RangeScheduler& scheduler : schedulers) {

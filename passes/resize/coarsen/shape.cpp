@@ -39,7 +39,9 @@ uint32_t real_invocation_limit(const Target& target, SizeRange real) {
 Shape shape_for(const Demand& demand, const Options& options, SizeRange real) {
   const Target& target = options.target;
   check_presented(demand.workgroup, options);
-  Shape shape{.workgroup = demand.workgroup, .subgroup_size = demand.subgroup_size};
+  Shape shape{.workgroup = demand.workgroup,
+              .subgroup_size = demand.subgroup_size,
+              .unrolls_loops = target.unrolls_without_hint};
   // Real subgroups help only if their size is known.
   shape.real_lanes = real.is_fixed() && real.max <= demand.subgroup_size ? real.max : 1;
   const uint32_t lanes_in_use = std::min(demand.subgroup_size, std::bit_ceil(shape.invocations()));

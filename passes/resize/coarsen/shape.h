@@ -27,6 +27,8 @@ struct Shape {
   uint32_t slots_per_round;
   uint32_t real_subgroups;
   uint32_t rounds;  // The logical subgroups that each real one carries.
+  // Whether the driver will unroll the loops over a local array, and so keep it in registers.
+  bool unrolls_loops;
 
   uint32_t invocations() const { return workgroup[0] * workgroup[1] * workgroup[2]; }
   uint32_t real_invocations() const { return real_subgroups * real_lanes; }

@@ -30,6 +30,32 @@ bool reads_constant_memory(const Instruction& load) {
          divergence_of_memory(*access_path(module, load.id(0)).root, storage) == Divergence::none;
 }
 
+// It is quick, and does no harm whatever its operands are.
+bool is_simple_arithmetic(const Instruction& value) {
+  Module& module = value.module();
+  if (value.is(Op::OpUDiv, Op::OpUMod, Op::OpSDiv, Op::OpSMod)) {
+    const uint64_t divisor = known_integer(module, value.id(1)).value_or(0);
+    return 0 < divisor && divisor < INT8_MAX;  // Positive at any width.
+  }
+  if (value.is(Op::OpLoad, Op::OpAccessChain)) {
+    const ir::AccessPath path =
+        access_path(module, value.is(Op::OpLoad) ? value.id(0) : value.result());
+    const StorageClass storage = type_of(module, value.id(0)).storage_class();
+    return (storage == StorageClass::Input || storage == StorageClass::PushConstant) &&
+           path.root->is(Op::OpVariable) &&
+           std::ranges::all_of(path.indices, [&](Id index) { return is_constant(module, index); });
+  }
+  if (!value.is(Op::OpIAdd, Op::OpISub, Op::OpIMul, Op::OpShiftLeftLogical, Op::OpShiftRightLogical,
+                Op::OpShiftRightArithmetic, Op::OpBitwiseAnd, Op::OpBitwiseOr, Op::OpBitwiseXor,
+                Op::OpIEqual, Op::OpINotEqual, Op::OpULessThan, Op::OpSLessThan,
+                Op::OpCompositeConstruct, Op::OpCompositeExtract, Op::OpVectorShuffle,
+                Op::OpBitcast, Op::OpCopyObject)) {
+    return false;
+  }
+  const Type type(module, value.type);
+  return type.is_integer() || type.is_bool();
+}
+
 bool can_remake_within(uint32_t& budget, const Instruction& value, const Slots& slots,
                        InstructionTest at_hand) {
   if (!value.block() || slots.is_query(value) || at_hand(value)) {
@@ -109,29 +135,14 @@ bool can_move(const Instruction& instruction, bool is_across_write) {
   return is_pure(instruction) && !instruction.is(Op::OpSampledImage);
 }
 
-bool is_simple_arithmetic(const Instruction& value) {
-  Module& module = value.module();
-  if (value.is(Op::OpUDiv, Op::OpUMod, Op::OpSDiv, Op::OpSMod)) {
-    const uint64_t divisor = known_integer(module, value.id(1)).value_or(0);
-    return 0 < divisor && divisor < INT8_MAX;  // Positive at any width.
-  }
-  if (value.is(Op::OpLoad, Op::OpAccessChain)) {
-    const ir::AccessPath path =
-        access_path(module, value.is(Op::OpLoad) ? value.id(0) : value.result());
-    const StorageClass storage = type_of(module, value.id(0)).storage_class();
-    return (storage == StorageClass::Input || storage == StorageClass::PushConstant) &&
-           path.root->is(Op::OpVariable) &&
-           std::ranges::all_of(path.indices, [&](Id index) { return is_constant(module, index); });
-  }
-  if (!value.is(Op::OpIAdd, Op::OpISub, Op::OpIMul, Op::OpShiftLeftLogical, Op::OpShiftRightLogical,
-                Op::OpShiftRightArithmetic, Op::OpBitwiseAnd, Op::OpBitwiseOr, Op::OpBitwiseXor,
-                Op::OpIEqual, Op::OpINotEqual, Op::OpULessThan, Op::OpSLessThan,
-                Op::OpCompositeConstruct, Op::OpCompositeExtract, Op::OpVectorShuffle,
-                Op::OpBitcast, Op::OpCopyObject)) {
-    return false;
-  }
-  const Type type(module, value.type);
-  return type.is_integer() || type.is_bool();
+// An integer division and a dynamic index are undefined behaviour for some operands.
+bool is_harmless(const Instruction& instruction, const Slots& slots) {
+  return slots.is_query(instruction) || is_simple_arithmetic(instruction) ||
+         (is_pure(instruction) &&
+          Type(instruction.module(), instruction.type).scalar().is_scalar() &&
+          !instruction.is(Op::OpUDiv, Op::OpSDiv, Op::OpUMod, Op::OpSMod, Op::OpSRem,
+                          Op::OpVectorExtractDynamic, Op::OpVectorInsertDynamic,
+                          Op::OpArrayLength));
 }
 
 bool is_cheap_to_remake(const Instruction& value, const Slots& slots, InstructionTest at_hand) {

@@ -36,11 +36,11 @@ bool has_effect(const Instruction& instruction);
 // Whether it gives the same result earlier in straight code, across a write or not.
 bool can_move(const Instruction& instruction, bool is_across_write);
 
-// Whether it is quick, and does no harm whatever its operands are.
-bool is_simple_arithmetic(const Instruction& value);
+// Whether it may run in lanes that would have skipped it, whatever its operands are there.
+bool is_harmless(const Instruction& instruction, const Slots& slots);
 
-// Whether a value is a few such instructions away from the slot's number, constants and values that
-// are `at_hand`, as most addresses are. Making it again is then cheaper than keeping it.
+// Whether a value is a few simple instructions away from the slot's number, constants and values
+// that are `at_hand`, as most addresses are. Making it again is then cheaper than keeping it.
 bool is_cheap_to_remake(const Instruction& value, const Slots& slots, InstructionTest at_hand);
 
 // Moves a cheap value, and what it needs that is not `at_hand`, to before `position`.

@@ -72,7 +72,7 @@ bool Slots::rules_out(const Instruction& condition, uint32_t slot) const {
   const bool is_lane =
       index->is(Op::OpBitwiseAnd) && known_integer(module_, index->id(1)) == size - 1;
   index = is_lane ? &module_.definition(index->id(0)) : index;
-  if (!index->is(Op::OpLoad) || index->id(0) != index_) {
+  if (!is_index_query(*index)) {
     return false;
   }
   const uint32_t first_lane = offset_of(slot) % size;

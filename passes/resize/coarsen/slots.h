@@ -37,6 +37,10 @@ class Slots {
     return instruction.is(Op::OpLoad) && owns(instruction.id(0));
   }
 
+  bool is_index_query(const Instruction& instruction) const {
+    return instruction.is(Op::OpLoad) && instruction.id(0) == index_;
+  }
+
   // The LocalInvocationIndex of slot 0. It reads the real built-ins, so the logical ones must have
   // been replaced.
   Value first_index(Builder& b) const;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "passes/ir/grammar.h"
 #include "passes/resize/coarsen/blocks.h"
 #include "passes/resize/coarsen/cost.h"
 
@@ -11,19 +10,6 @@ namespace {
 
 bool is_undefined(Module& module, Id value) {
   return module.definition(value).is(Op::OpUndef);
-}
-
-bool is_plain_value(const Instruction& value) {
-  return Type(value.module(), value.type).scalar().is_scalar();
-}
-
-// An integer division and a dynamic index are undefined behaviour for some operands.
-bool is_harmless(const Instruction& instruction, const Slots& slots) {
-  return slots.is_query(instruction) || is_simple_arithmetic(instruction) ||
-         (is_pure(instruction) && is_plain_value(instruction) &&
-          !instruction.is(Op::OpUDiv, Op::OpSDiv, Op::OpUMod, Op::OpSMod, Op::OpSRem,
-                          Op::OpVectorExtractDynamic, Op::OpVectorInsertDynamic,
-                          Op::OpArrayLength));
 }
 
 // An `if` whose arms are each one block, or missing.
@@ -48,7 +34,8 @@ std::optional<Diamond> diamond_at(Block& header) {
            arm->terminator().id(0) == merge.id();
   });
   const auto is_selectable = [](const Instruction& phi) {
-    return !phi.is(Op::OpPhi) || (phi.operands.size() == 4 && is_plain_value(phi));
+    return !phi.is(Op::OpPhi) ||
+           (phi.operands.size() == 4 && Type(phi.module(), phi.type).scalar().is_scalar());
   };
   return is_simple && !merge.is_loop_header() && std::ranges::all_of(merge, is_selectable)
              ? std::optional(diamond)
@@ -102,7 +89,7 @@ void flatten(const Diamond& diamond) {
 
 // Inner ones first, which may leave the outer ones simple.
 void flatten_short_selections(Function& entry, const Sharing& sharing, const Slots& slots) {
-  const CostModel model(entry);
+  const CostModel model(entry, slots.shape());
   for (Block* block = entry.blocks.last(); block; block = block->previous()) {
     const std::optional<Diamond> diamond = diamond_at(*block);
     if (diamond && sharing.is_divergent(block->terminator()) &&

@@ -11,10 +11,9 @@ namespace {
 
 std::vector<BlockRange> divergent_constructs(const Layout& layout, const Sharing& sharing) {
   std::vector<BlockRange> ranges = layout.divergent_ranges(
-      [&](const Instruction& branch) { return sharing.is_divergent(branch); });
+      layout.all(), [&](const Instruction& branch) { return sharing.is_divergent(branch); });
   for (const BlockRange& range : ranges) {
-    if (!layout.is_self_contained(range.begin) ||
-        layout.construct_at(range.begin).end != range.end) {
+    if (!layout.is_one_self_contained_construct(range)) {
       throw ir::Error("its control flow is not structured at block " +
                       to_string(layout[range.begin].id()));
     }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "passes/ir/analysis/pointers.h"
 #include "passes/ir/constants.h"
 #include "passes/ir/decorations.h"
 #include "passes/resize/coarsen/storable.h"
@@ -12,7 +13,7 @@ namespace {
 using spv::StorageClass;
 
 bool derives_pointer(const Instruction& instruction) {
-  return instruction.is(Op::OpAccessChain, Op::OpInBoundsAccessChain, Op::OpCopyObject);
+  return is_access_chain(instruction) || instruction.is(Op::OpCopyObject);
 }
 
 // The users of a variable, and of the pointers into it.
@@ -144,7 +145,7 @@ void share_constant_tables(Function& entry, Sharing& sharing) {
 }
 
 Storage storage_in_loop(const Instruction& variable, const Unit& unit, const Layout& layout,
-                        const Sharing& sharing) {
+                        const Sharing& sharing, const Shape& shape) {
   // As many as a kernel keeps in registers, and as many as are worth moving to save on indexing.
   constexpr uint32_t most_in_registers = 64;
   constexpr uint32_t most_in_memory = 4;
@@ -161,7 +162,9 @@ Storage storage_in_loop(const Instruction& variable, const Unit& unit, const Lay
   const auto has_varying_index = [&](const Instruction* user) {
     return derives_pointer(*user) &&
            std::ranges::any_of(user->operands_from(1), [&](ir::Operand index) {
-             return !sharing.is_shared(variable.module().definition(index.id()));
+             Module& module = variable.module();
+             return shape.unrolls_loops ? !sharing.is_shared(module.definition(index.id()))
+                                        : !is_constant(module, index.id());
            });
   };
   const Type type = Type(variable.module(), variable.type).pointee();
@@ -186,7 +189,7 @@ void index_variables_by_slot(const Layout& layout, std::span<const Unit> units,
       continue;
     }
     for (Instruction* variable : interface_of(unit.blocks, layout, sharing).variables) {
-      if (storage_in_loop(*variable, unit, layout, sharing) == Storage::indexed) {
+      if (storage_in_loop(*variable, unit, layout, sharing, slots.shape()) == Storage::indexed) {
         index_by_slot(*variable, slots);
         module.remove(*variable);
       }

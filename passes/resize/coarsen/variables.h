@@ -19,7 +19,7 @@ enum class Storage {
 };
 
 Storage storage_in_loop(const Instruction& variable, const Unit& unit, const Layout& layout,
-                        const Sharing& sharing);
+                        const Sharing& sharing, const Shape& shape);
 
 // Gives indexed storage to the variables for which a rolled unit asks for it, and to those that are
 // still Private.

@@ -107,6 +107,27 @@ void main() {
             }));
 }
 
+// The loop's bound is loaded, and so only the lanes that stay have it.
+TEST(Coarsened, AUniformLoopLeavesOutThoseWhoReturned) {
+  const Gpu gpu({.subgroup_size = 32});
+  const Words code = shader_of(R"(
+layout(local_size_x = 100) in;
+void main() {
+  if (I % 4 == 0 || I / 32 == 1) return;
+  const uint trips = inputs[3];
+  uint sum = 0;
+  for (uint n = 0; n < trips; ++n) {
+    sum += subgroupAdd(inputs[n + 1]);
+    if (I % 2 == 1) outputs[I] += 1000;
+  }
+  outputs[I] += sum;
+})");
+  EXPECT_EQ(gpu.compute({code}, counting, 128), words_by_index(128, [](uint32_t i) {
+              const uint32_t lanes = i < 96 ? 24 : 3;
+              return i % 4 == 0 || i / 32 == 1 || i >= 100 ? 0 : 6 * lanes + i % 2 * 3000;
+            }));
+}
+
 // Inlined, its 2^12 calls would be far larger than the module. Only few of them run.
 TEST(Coarsened, CallsThatStayKnowTheirSlot) {
   std::string source = R"(

@@ -87,14 +87,15 @@ class Printer {
     braces("", node.after, substitute("sum += ${value};", names));
   }
 
+  // Keys are small. With a plain `true` for the flag, spirv-opt makes some nested loops endless.
   void operator()(const Waterfall& node) {
     const bool breaks = exit_ == WaterfallExit::by_break;
-    const std::map<std::string, std::string> names = {{"key", fresh_name()},
-                                                      {"choice", to_glsl(node.choice)}};
+    const std::map<std::string, std::string> names = {
+        {"key", fresh_name()}, {"done", fresh_name()}, {"choice", to_glsl(node.choice)}};
     line(substitute("const uint ${key} = ${choice};", names));
-    line(breaks ? "for (;;)" : "for (bool is_done = false; !is_done;)");
+    line(breaks ? "for (;;)" : substitute("for (bool ${done} = false; !${done};)", names));
     braces(substitute("if (subgroupBroadcastFirst(${key}) == ${key})", names), node.body,
-           breaks ? "break;" : "is_done = true;");
+           breaks ? "break;" : substitute("${done} = ${key} < 1000u;", names));
   }
 
   void operator()(const If& node) {

@@ -1,0 +1,35 @@
+#include "passes/resize/coarsen/trip_count.h"
+
+#include "passes/ir/analysis/pointers.h"
+#include "passes/ir/constants.h"
+
+namespace downshift::passes::resize {
+
+std::optional<CountedLoop> as_counted_loop(const Block& header) {
+  Module& module = header.function().module();
+  for (const Instruction& counter : header) {
+    if (!counter.is(Op::OpPhi) || counter.operands.size() != 4) {
+      continue;
+    }
+    const std::optional<uint64_t> first = known_integer(module, counter.id(0));
+    std::optional<uint64_t> end;
+    uint64_t step = 0;
+    bool indexes_local_array = false;
+    for (const Instruction* user : module.users(counter.result())) {
+      if (user->is(Op::OpULessThan, Op::OpSLessThan) && !end) {
+        end = known_integer(module, user->id(1));
+      } else if (user->is(Op::OpIAdd) && user->result() == counter.id(2)) {
+        step = known_integer(module, user->id(1)).value_or(0);
+      } else if (is_access_chain(*user)) {
+        indexes_local_array = indexes_local_array || Type(module, user->type).storage_class() ==
+                                                         spv::StorageClass::Function;
+      }
+    }
+    if (first && end > first && step != 0) {
+      return CountedLoop{(*end - *first - 1) / step + 1, indexes_local_array};
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace downshift::passes::resize
