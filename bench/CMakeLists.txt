@@ -8,7 +8,8 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(downshift_bench ${sources})
 target_link_libraries(downshift_bench
   PRIVATE downshift_rewriter downshift_test_support downshift_vkfft benchmark::benchmark)
-set_property(SOURCE overhead.cpp real_shaders.cpp scaling.cpp PROPERTY COMPILE_DEFINITIONS
+set_property(SOURCE overhead.cpp real_shaders.cpp scaling.cpp subgroup_sizes.cpp
+             PROPERTY COMPILE_DEFINITIONS
   DOWNSHIFT_CLUSTERED_SUM="$<TARGET_FILE:clustered_sum>"
   DOWNSHIFT_COMMAND="$<TARGET_FILE:downshift>"
   DOWNSHIFT_FFMPEG="${DOWNSHIFT_FFMPEG}"
