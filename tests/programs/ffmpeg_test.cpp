@@ -69,6 +69,27 @@ TEST(FFmpeg, SweepShowsThatProResNeedsEightLanes) {
               testing::ContainsRegex("prores_ks_estimate_slice.*Others.*prores_ks_slice_data"));
 }
 
+// Its loop counter picks an image. Lavapipe aborts unless it can see that the counter is uniform.
+TEST(FFmpeg, ScoresSceneChangesAlikeInWiderSubgroups) {
+  const auto scores = [](const Variables& variables) {
+    return ffmpeg({"-init_hw_device", "vulkan=vk:0", "-filter_hw_device", "vk", "-f", "lavfi", "-i",
+                   two_frames, "-vf",
+                   "format=yuv420p,hwupload,scdet_vulkan,hwdownload,format=yuv420p,"
+                   "metadata=print:file=-",
+                   "-f", "null", "-"},
+                  variables);
+  };
+  const std::string native = scores({});
+  ASSERT_THAT(native, testing::ContainsRegex("score=[1-9]"));
+  for (const char* size : {"16", "32"}) {
+    const TemporaryFolder dump_dir;
+    Variables widened = under_layer({}, dump_dir.path());
+    widened["VK_DOWNSHIFT_SUBGROUP_SIZE"] = size;
+    EXPECT_EQ(scores(widened), native) << size;
+    EXPECT_FALSE(read_dumps(dump_dir.path()).at(0).lowered.empty());
+  }
+}
+
 TEST(FFmpeg, EncodesTheSameProResPictureWithLoweredReductions) {
   const FeatureSet forced = {Feature::subgroup_clustered, Feature::subgroup_arithmetic};
   const TemporaryFolder dump_dir;
