@@ -72,7 +72,8 @@ void float_atomic_add(benchmark::State& state, const char* index) {
 BENCHMARK_CAPTURE(float_atomic_add, uncontended, "id")->UseRealTime();
 BENCHMARK_CAPTURE(float_atomic_add, contended, "step % 2")->UseRealTime();
 BENCHMARK_CAPTURE(float_atomic_add, histogram_of_16,
-                  "(id * 0x9E3779B9u + step % 16) * 0x85EBCA6Bu >> 28");
+                  "(id * 0x9E3779B9u + step % 16) * 0x85EBCA6Bu >> 28")
+    ->UseRealTime();
 BENCHMARK_CAPTURE(float_atomic_add, two_sums_in_a_subgroup, "id % 2")->UseRealTime();
 
 }  // namespace

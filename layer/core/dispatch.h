@@ -49,6 +49,10 @@ struct DeviceDispatch {
   DOWNSHIFT_NEXT(vkFreeMemory);
   DOWNSHIFT_NEXT(vkMapMemory);
 
+  DOWNSHIFT_NEXT(vkDestroyImage);
+  DOWNSHIFT_NEXT(vkGetImageMemoryRequirements);
+  DOWNSHIFT_NEXT(vkBindImageMemory);
+
   DOWNSHIFT_NEXT(vkCreateCommandPool);
   DOWNSHIFT_NEXT(vkDestroyCommandPool);
   DOWNSHIFT_NEXT(vkAllocateCommandBuffers);

@@ -140,6 +140,7 @@ std::span<const Hook> shader_module_hooks();
 std::span<const Hook> pipeline_hooks();
 std::span<const Hook> shader_object_hooks();
 std::span<const Hook> empty_export_hooks();
+std::span<const Hook> plane_view_hooks();
 namespace formatless {
 std::span<const Hook> format_query_hooks();
 std::span<const Hook> view_hooks();

@@ -45,6 +45,7 @@ std::span<const Hook> all_device_hooks() {
       shader_object_hooks(),
       empty_export_hooks(),
       formatless::view_hooks(),
+      plane_view_hooks(),
       formatless::layout_hooks(),
       formatless::set_hooks(),
       formatless::push_hooks(),

@@ -82,6 +82,8 @@ struct Device {
   SharedMap<VkShaderModule, const passes::LayerNeeds> module_needs;
   // What the driver was asked for with each shader object, which its binary must remember.
   SharedMap<VkShaderEXT, const passes::SubgroupRequest> shader_subgroups;
+  // See workarounds/plane_views.cpp.
+  SharedMap<VkImage, const std::vector<VkImage>> plane_images;
   const std::unique_ptr<ShaderMemory> memory;
   const std::unique_ptr<NamedObjects> named;
   // Null unless a reporting check is on.

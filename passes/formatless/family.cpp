@@ -1,6 +1,7 @@
 #include "passes/formatless/family.h"
 
 #include "passes/formatless/reads.h"
+#include "passes/formatless/uniform_indices.h"
 
 namespace downshift::passes::formatless {
 
@@ -14,7 +15,12 @@ Need need(const ir::Header& header, const Options& options) {
 }
 
 void run(Lowering& lowering) {
-  lowering.run(Feature::formatless_reads, read_by_format, lowering.options.target,
+  const Target& target = lowering.options.target;
+  const bool is_swiftshader = target.decodes_declared_format;  // No other driver is known to.
+  if (is_swiftshader && lowering.module.header.version >= ir::Version::v1_3) {
+    lowering.run(Feature::formatless_reads, make_image_indices_uniform);
+  }
+  lowering.run(Feature::formatless_reads, read_by_format, target,
                &lowering.needs.format_tables.sets);
 }
 

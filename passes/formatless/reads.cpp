@@ -5,12 +5,9 @@
 #include <map>
 
 #include "passes/formatless/format_table.h"
-#include "passes/ir/analysis/pointers.h"
-#include "passes/ir/analysis/source_location.h"
+#include "passes/formatless/images.h"
 #include "passes/ir/decorations.h"
-#include "passes/ir/error.h"
 #include "passes/ir/transform/dead_code.h"
-#include "passes/ir/transform/inline.h"
 #include "passes/words/word_buffer.h"
 
 namespace downshift::passes::formatless {
@@ -29,8 +26,6 @@ using Formats = std::span<const ImageFormat>;
 
 // The operands of OpTypeImage.
 constexpr size_t sampled_type_operand = 0;
-constexpr size_t dim_operand = 1;
-constexpr size_t sampled_operand = 5;
 constexpr size_t format_operand = 6;
 
 // In ascending order, for the binary search.
@@ -54,62 +49,6 @@ Formats formats_read_as(Type texel) {
     return Formats(wide).subspan(texel.is_signed() ? 1 : 0, 1);
   }
   return texel.is_signed() ? Formats(sints) : Formats(uints);
-}
-
-// Also sees through pointers and arrays.
-bool is_formatless_image(Type type) {
-  while (type.is(Op::OpTypePointer, Op::OpTypeArray, Op::OpTypeRuntimeArray)) {
-    if (type.is_pointer() && type.storage_class() != spv::StorageClass::UniformConstant) {
-      return false;
-    }
-    type = type.is_pointer() ? type.pointee() : type.element();
-  }
-  const Instruction& image = type.definition();
-  return image.is(Op::OpTypeImage) && image.literal(sampled_operand) == 2 &&
-         image.literal<ImageFormat>(format_operand) == ImageFormat::Unknown &&
-         image.literal<spv::Dim>(dim_operand) != spv::Dim::SubpassData &&
-         image.literal<spv::Dim>(dim_operand) != spv::Dim::TileImageDataEXT;
-}
-
-void inline_image_calls(Module& module) {
-  const auto is_image = [&](ir::Operand operand) {
-    return is_formatless_image(type_of(module, operand.id()));
-  };
-  for (ir::Function& function : module.functions) {
-    inline_calls(function, [&](const Instruction& call) {
-      return is_image(call.result()) || std::ranges::any_of(call.operands_from(1), is_image);
-    });
-  }
-  remove_dead_code(module);
-}
-
-// One descriptor of a variable.
-struct Source {
-  const Instruction* variable;
-  Value index;
-  bool is_non_uniform;
-};
-
-Source source_of(Builder& b, const Instruction& read) {
-  Module& module = b.module();
-  const auto is_marked = [&](Id id) {
-    return ir::Decorations(module, id).has(Decoration::NonUniform);
-  };
-  bool is_non_uniform = is_marked(read.id(0));
-  const Instruction& load = *access_path(module, read.id(0)).root;
-  const ir::AccessPath path = access_path(module, load.is(Op::OpLoad) ? load.id(0) : load.result());
-  if (!path.root->is(Op::OpVariable) || path.indices.size() > 1 ||
-      !ir::Decorations(module, path.root->result()).has(Decoration::Binding)) {
-    throw ir::Error(
-        describe(read) +
-        " needs formatless_reads, which cannot tell the binding of an image that comes from " +
-        describe(*path.root) + ". Declare the image's format in the shader");
-  }
-  if (path.indices.empty()) {
-    return {path.root, b.u32(0), false};
-  }
-  is_non_uniform |= is_marked(load.result()) || is_marked(load.id(0)) || is_marked(path.indices[0]);
-  return {path.root, to_index(b.value(path.indices[0])), is_non_uniform};
 }
 
 // SignExtend and ZeroExtend overrule the signedness of the image's type.
@@ -141,7 +80,7 @@ class FormattedReads {
   FormattedReads(Module& module, const Target& target) : module_(module), target_(target) {}
 
   Value lower(Builder& b, const Instruction& read) {
-    const Source source = source_of(b, read);
+    const ImageSource source = source_of(b, read);
     const Type texel = texel_type_of(b, read);
     const Value code = look_up(b, source);
     if (!target_.decodes_declared_format || read.type != b.floating().vector(4).id()) {
@@ -165,7 +104,7 @@ class FormattedReads {
   }
 
  private:
-  Value look_up(Builder& b, const Source& source) {
+  Value look_up(Builder& b, const ImageSource& source) {
     const ir::Decorations decorations(module_, source.variable->result());
     const Value table =
         b.global_variable(table_of(decorations.get(Decoration::DescriptorSet).value_or(0)));
@@ -190,7 +129,7 @@ class FormattedReads {
     return table;
   }
 
-  Value search(const Instruction& read, const Source& source, Value code, Formats formats) {
+  Value search(const Instruction& read, const ImageSource& source, Value code, Formats formats) {
     Builder& b = code.builder();
     if (formats.size() == 1) {
       return read_as(b, read, source, formats.front());
@@ -202,7 +141,8 @@ class FormattedReads {
         [&] { return search(read, source, code, formats.subspan(half)); });
   }
 
-  Value read_as(Builder& b, const Instruction& read, const Source& source, ImageFormat format) {
+  Value read_as(Builder& b, const Instruction& read, const ImageSource& source,
+                ImageFormat format) {
     const Type texel = texel_type_of(b, read);
     Id& alias = aliases_[{source.variable->result(), format}];
     if (alias == Id::none) {
@@ -232,17 +172,15 @@ class FormattedReads {
 }  // namespace
 
 ir::Change read_by_format(Module& module, const Target& target, std::set<uint32_t>* sets) {
-  inline_image_calls(module);
   FormattedReads reads(module, target);
-  const ir::Change change =
-      rewrite(module, [&](Builder& b, const Instruction& read) -> std::optional<Value> {
-        if (!read.is(Op::OpImageRead, Op::OpImageSparseRead) ||
-            !is_formatless_image(type_of(module, read.id(0)))) {
-          return std::nullopt;
-        }
-        return reads.lower(b, read);
-      });
-  if (change == ir::Change::changed) {
+  const std::vector<Instruction*> formatless =
+      formatless_image_uses(module, {Op::OpImageRead, Op::OpImageSparseRead});
+  for (Instruction* read : formatless) {
+    const Id first_new_id{module.header.id_bound};
+    Builder b = Builder::before(*read);
+    replace(*read, reads.lower(b, *read), first_new_id);
+  }
+  if (!formatless.empty()) {
     reads.finish(*sets);
     module.header.declare(spv::Capability::StorageImageExtendedFormats);
     remove_dead_code(module);

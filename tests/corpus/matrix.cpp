@@ -27,6 +27,10 @@ std::vector<Row> matrix() {
       {"types", {{"force_lower", types}}},
       {"shuffles", {{"force_lower", subgroups}}},
       {"features", {{"force_lower", every_feature}}},
+      {"spill",
+       {{"force_lower", "workgroup_memory,float_atomics,formatless_reads,expect_assume"}},
+       "",
+       true},
       {"size-1", {{"subgroup_size", "1"}}},
       {"size-8", {{"subgroup_size", "8"}}},
       {"size-128", {{"subgroup_size", "128"}}},
@@ -45,7 +49,11 @@ passes::Options options_of(const Row& row) {
   }
   const plan::Settings settings = plan::resolve(std::array{source}).settings;
   if (row.device.empty()) {
-    return plan::make_plan(plan::complete_device(), settings).lowering;
+    passes::Options options = plan::make_plan(plan::complete_device(), settings).lowering;
+    if (row.spills_everything) {
+      options.target.max_workgroup_memory = 8;
+    }
+    return options;
   }
   const plan::Profile device = plan::load_profile(row.device, "");
   return plan::make_plan(plan::device_to_lower_for(device), settings).lowering;

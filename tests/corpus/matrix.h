@@ -12,7 +12,8 @@ namespace downshift::test::corpus {
 struct Row {
   std::string name;
   std::map<std::string, std::string> settings;
-  std::string device = {};  // A preset. Empty for a device with 32 lanes and every feature.
+  std::string device = {};         // A preset. Empty for a device with 32 lanes and every feature.
+  bool spills_everything = false;  // As if the device had next to no workgroup memory.
 };
 
 std::vector<Row> matrix();

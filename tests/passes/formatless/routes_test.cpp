@@ -156,6 +156,24 @@ TEST_F(FormatlessRoutes, AReadSeesTheShadersOwnWrite) {
   EXPECT_EQ(kernel.run(2, set), (Words{as_r16, as_r16 + 1}));
 }
 
+TEST_F(FormatlessRoutes, IndicesThatOnlySomeLanesHave) {
+  const ImageKernel kernel(gpu.device(), R"(
+    layout(binding = 1) uniform uimage2D images[3];
+    layout(local_size_x = 3) in;
+    void main() {
+      const uint i = gl_LocalInvocationIndex;
+      o[i] = imageSize(images[nonuniformEXT(i)]).x;
+      if (i == 2) {
+        imageStore(images[i], ivec2(1, 0), imageLoad(images[i], ivec2(0)) + 1);
+        o[3] = imageLoad(images[i], ivec2(1, 0)).x;
+      }
+    })",
+                           {{storage_images(1, 3)}});
+  VkDescriptorSet set = kernel.allocate_set();
+  write(set, 1, 0, {r8.image(), r16.image(), r32.image()});
+  EXPECT_EQ(kernel.run(4, set), (Words{2, 2, 2, as_r32 + 1}));
+}
+
 TEST_F(FormatlessRoutes, AVariableCountIsRefusedByNameOnlyForSuchReads) {
   constexpr VkDescriptorBindingFlags variable = VK_DESCRIPTOR_BINDING_VARIABLE_DESCRIPTOR_COUNT_BIT;
   EXPECT_NO_THROW(ImageKernel(gpu.device(), R"(
