@@ -65,6 +65,26 @@ void main() {
 })",
                                              96};
 
+// The worst case for `races`: reads and writes share each interval, so none can be left out.
+constexpr CheckedKernel checked_in_place_transform = {R"(
+shared uint cells[2048];
+void main() {
+  const uint i = gl_LocalInvocationIndex;
+  for (uint k = i; k < 2048; k += 256) cells[k] = fetch(gl_WorkGroupID.x * 2048 + k);
+  for (uint span = 1; span < 2048; span *= 2) {
+    barrier();
+    for (uint pair = i; pair < 1024; pair += 256) {
+      const uint low = (pair & -span) * 2 + (pair & (span - 1));
+      const uint a = cells[low], b = cells[low + span];
+      cells[low] = a + b;
+      cells[low + span] = a - b;
+    }
+  }
+  barrier();
+  words[gl_GlobalInvocationID.x] = cells[i * 8];
+})",
+                                                      32};
+
 constexpr CheckedKernel checked_shading = {R"(
 vec3 shade(vec3 normal, vec3 to_light, float gloss) {
   const float falloff = inversesqrt(dot(to_light, to_light) + 1);
@@ -102,7 +122,8 @@ void checks_compile(benchmark::State& state, const CheckedKernel& kernel) {
 
 struct BareOrAssisted {
   explicit BareOrAssisted(std::vector<runtime::Layer> layers)
-      : instance({.layers = std::move(layers)}),
+      : instance({.layers = std::move(layers),
+                  .on_message = [this](std::string_view text) { messages += text; }}),
         device(instance),
         words(device, checked_words * sizeof(uint32_t)) {}
 
@@ -110,10 +131,22 @@ struct BareOrAssisted {
     return {device, shader, {.buffers = {words}}};
   }
 
+  std::string messages;
   runtime::Instance instance;
   runtime::Device device;
   runtime::Buffer words;
 };
+
+// The figures mean nothing unless the validation layer really watches the shaders.
+void require_instrumentation(BareOrAssisted& assisted) {
+  const std::string overrun =
+      std::string(checked_prelude) + "void main() { words[0] = fetch(0x20000); }";
+  assisted.compile({runtime::compile_glsl(VK_SHADER_STAGE_COMPUTE_BIT, overrun)}).dispatch();
+  if (assisted.messages.find("out of bounds") == std::string::npos) {
+    throw std::runtime_error("GPU-assisted validation missed a read out of bounds: " +
+                             assisted.messages);
+  }
+}
 
 enum class Phase { compile, run };
 
@@ -122,8 +155,11 @@ void gpu_assisted_validation(benchmark::State& state, const CheckedKernel& kerne
   const runtime::Shader shader{runtime::compile_glsl(VK_SHADER_STAGE_COMPUTE_BIT,
                                                      std::string(checked_prelude) + kernel.body)};
   const BareOrAssisted bare({});
-  const BareOrAssisted assisted(
-      {{test::validation_layer, {{"gpuav_enable", "true"}, {"validate_core", "false"}}}});
+  BareOrAssisted assisted({{test::validation_layer,
+                            {{"gpuav_enable", "true"},
+                             {"gpuav_force_on_robustness", "false"},
+                             {"validate_core", "false"}}}});
+  require_instrumentation(assisted);
   if (phase == Phase::compile) {
     compare(state, {.baseline = [&] { bare.compile(shader).dispatch(); },
                     .subject = [&] { assisted.compile(shader).dispatch(); }});
@@ -145,9 +181,11 @@ void gpu_assisted_validation(benchmark::State& state, const CheckedKernel& kerne
 CHECKED_KERNEL(matrix_product);
 CHECKED_KERNEL(prefix_sum);
 CHECKED_KERNEL(histogram);
+CHECKED_KERNEL(in_place_transform);
 CHECKED_KERNEL(shading);
 BENCHMARK_CAPTURE(checks_races, matrix_product, checked_matrix_product)->Iterations(5);
 BENCHMARK_CAPTURE(checks_races, prefix_sum, checked_prefix_sum)->Iterations(5);
+BENCHMARK_CAPTURE(checks_races, in_place_transform, checked_in_place_transform)->Iterations(5);
 BENCHMARK_CAPTURE(checks_races, histogram, checked_histogram)->Iterations(5);
 
 }  // namespace
