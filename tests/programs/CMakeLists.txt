@@ -58,3 +58,11 @@ add_dependencies(guide_test downshift radix_sort)
 target_compile_definitions(guide_test PRIVATE
   DOWNSHIFT_SOURCE_DIR="${PROJECT_SOURCE_DIR}" DOWNSHIFT_GLSLANG="${DOWNSHIFT_GLSLANG}"
   DOWNSHIFT_COMMAND="$<TARGET_FILE:downshift>" DOWNSHIFT_RADIX_SORT="$<TARGET_FILE:radix_sort>")
+
+downshift_add_test(diagnosed_samples SOURCES diagnosed_samples_test.cpp DRIVERS swiftshader)
+add_dependencies(diagnosed_samples_test downshift clustered_sum indirect_scene radix_sort sparse)
+target_compile_definitions(diagnosed_samples_test PRIVATE
+  DOWNSHIFT_SOURCE_DIR="${PROJECT_SOURCE_DIR}" DOWNSHIFT_COMMAND="$<TARGET_FILE:downshift>"
+  DOWNSHIFT_CLUSTERED_SUM="$<TARGET_FILE:clustered_sum>" DOWNSHIFT_SPARSE="$<TARGET_FILE:sparse>"
+  DOWNSHIFT_INDIRECT_SCENE="$<TARGET_FILE:indirect_scene>"
+  DOWNSHIFT_RADIX_SORT="$<TARGET_FILE:radix_sort>")

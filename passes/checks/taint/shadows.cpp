@@ -102,6 +102,9 @@ class Propagation {
       case Op::OpBitwiseOr:
       case Op::OpLogicalOr:
         return absorbed_by(type_.is_bool() ? 1 : ~uint64_t{0});
+      case Op::OpBitFieldInsert:
+        // A word may be filled field by field, which a shadow of the whole word cannot follow.
+        return each([&](uint32_t i) { return worst({word(1, i), word(2, 0), word(3, 0)}); });
       case Op::OpBitcast:
         return reinterpreted();
       case Op::OpTranspose:

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "passes/lower.h"
 #include "tests/passes/checks/checked_gpu.h"
 
 namespace downshift::test {
@@ -73,6 +74,22 @@ TEST(Checks, LeaveAloneAShaderThatAnalysisProvesSafe) {
       })");
   EXPECT_EQ(gpu.compute({code}, {1}, 8)[0], (5 + 1793) / 3);
   EXPECT_FALSE(gpu.rewrote(code));
+}
+
+TEST(Checks, SayWhatTheDeviceLacks) {
+  const Words code = runtime::compile_glsl(VK_SHADER_STAGE_VERTEX_BIT, R"(#version 460
+      void main() { gl_Position = vec4(1 / gl_VertexIndex); })");
+  const auto unchecked_on = [&](const passes::Target& target) {
+    const passes::Outcome outcome =
+        passes::lower(code, {.target = target, .checks = reporting_checks},
+                      {.model = spv::ExecutionModel::Vertex});
+    return passes::accepted_in(outcome)->unchecked;
+  };
+  EXPECT_THAT(unchecked_on({}), ElementsAre());
+  EXPECT_THAT(unchecked_on({.has_device_addresses = false}),
+              ElementsAre(HasSubstr("lacks bufferDeviceAddress")));
+  EXPECT_THAT(unchecked_on({.has_vertex_stores = false}),
+              ElementsAre(HasSubstr("lacks vertexPipelineStoresAndAtomics")));
 }
 
 TEST(Uniformity, IsAskedOfLaneOperands) {

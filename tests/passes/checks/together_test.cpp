@@ -88,6 +88,10 @@ TEST(ChecksTogether, WithQuirks) {
   CheckedGpu({.settings = {{"quirks", "all"}}}).run(one_fault_for_each_check);
 }
 
+TEST(ChecksTogether, WithAProfile) {
+  expect_the_same_findings({.settings = {{"profile", "apple-m1"}}});
+}
+
 TEST(ChecksTogether, WithPoison) {
   expect_the_same_findings({.settings = {{"checks", "all,poison"}}});
 }

@@ -89,9 +89,11 @@ TEST(UndefinedValues, MayBeThrownAway) {
       o[8] = sum;
       o[9] = uint((mat2(1, 2, 3, 4) * mat2(1, 1, bad, bad))[0].y);
       o[10] = uvec2(bad, 9)[inp[1]];
+      uint fields;
+      o[11] = bitfieldInsert(bitfieldInsert(fields, 7, 0, 16), zero, 16, 16);
     })";
   CheckedGpu gpu;
-  EXPECT_THAT(first_words(gpu.run(source), 11), ElementsAre(6, 10, 0, 5, 3, 2, 5, 0, 2, 6, 9));
+  EXPECT_THAT(first_words(gpu.run(source), 12), ElementsAre(6, 10, 0, 5, 3, 2, 5, 0, 2, 6, 9, 7));
 }
 
 TEST(UndefinedValues, AreFollowedToEveryKindOfUse) {

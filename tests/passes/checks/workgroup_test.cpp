@@ -70,6 +70,20 @@ TEST(Races, AreFoundAcrossIterations) {
   EXPECT_EQ(gpu.run(source, {CheckedGpu::Twin::corrected})[1], 93);
 }
 
+TEST(Races, AreFoundWhereTheShadowDoesNotFitInWorkgroupMemory) {
+  const std::string source = R"(layout(local_size_x = 32) in;
+    shared uint cells[8000];
+    void main() {
+      uint i = gl_LocalInvocationIndex;
+      cells[7999 - i] = i + gl_WorkGroupID.x;
+      if (FAULTY == 0) barrier();
+      if (i == 31) o[gl_WorkGroupID.x] = cells[7990];  // finds races: reads cells[7990], which invocation 9 wrote
+    })";
+  CheckedGpu gpu;
+  gpu.run(source);
+  EXPECT_EQ(gpu.run(source, {CheckedGpu::Twin::corrected, 100})[99], 108);
+}
+
 TEST(Races, SpareWritesOfOneValue) {
   CheckedGpu({.settings = {{"checks", "races"}}}).run(R"(layout(local_size_x = 32) in;
     shared uint flag, totals[32];
