@@ -85,11 +85,17 @@ TEST(ChecksTogether, WithOtherSubgroupSizes) {
 }
 
 TEST(ChecksTogether, WithQuirks) {
-  CheckedGpu({.settings = {{"quirks", "all"}}}).run(one_fault_for_each_check);
+  CheckedGpu gpu(
+      {.settings = {
+           {"quirks", "mediump,loose_functions,fast_math,reverse_order,scalar_descriptors"}}});
+  gpu.run(one_fault_for_each_check);
+  gpu.run(one_fault_for_each_check, {CheckedGpu::Twin::corrected});
 }
 
 TEST(ChecksTogether, WithAProfile) {
-  expect_the_same_findings({.settings = {{"profile", "apple-m1"}}});
+  CheckedGpu gpu({.settings = {{"profile", "apple-m1"}}});
+  gpu.take_messages();  // Where the driver falls short of the profile.
+  gpu.run(one_fault_for_each_check);
 }
 
 TEST(ChecksTogether, WithPoison) {
