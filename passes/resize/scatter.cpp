@@ -13,7 +13,7 @@ using spv::BuiltIn;
 ir::Change scatter_subgroups(ir::Module& module, uint32_t size, uint32_t real_size) {
   ir::EntryPoint& entry_point = module.entry_points.front();
   if (entry_point.find_mode(spv::ExecutionMode::DerivativeGroupQuadsKHR)) {
-    return ir::Change::unchanged;  // The driver has its own idea of where these invocations are.
+    return ir::Change::unchanged;  // Derivatives would follow the real numbering.
   }
   const uint32_t slices = real_size / size;
   // A partial real subgroup at the end keeps its numbers.

@@ -1,7 +1,7 @@
 #include "passes/ir/transform/promote_locals.h"
 
 #include <algorithm>
-#include <unordered_set>
+#include <utility>
 
 #include "passes/ir/analysis/cfg.h"
 #include "passes/ir/analysis/pointers.h"
@@ -100,6 +100,7 @@ class Promotion {
       current_.push_back(local.variable->operands.size() > 1 ? local.variable->id(1) : Id::none);
     }
     find_first_accesses();
+    number_blocks();
     for (size_t index = 0; index < locals_.size(); ++index) {
       place_phis(index);
     }
@@ -117,6 +118,11 @@ class Promotion {
   struct Phi {
     size_t local;
     Instruction* instruction;
+  };
+
+  struct Mark {
+    size_t local = SIZE_MAX;  // The one that the block was last marked for.
+    bool may_need_phi = false;
   };
 
   void add_to_frontiers(Block& join) {
@@ -142,26 +148,40 @@ class Promotion {
     }
   }
 
-  // The blocks from whose start the local may be read before it is overwritten.
-  std::unordered_set<const Block*> live_in(size_t index) const {
-    const auto& first_accesses = first_accesses_[index];
-    std::vector<const Block*> pending;
-    for (const auto [block, access] : first_accesses) {
-      if (access->is(Op::OpLoad) || access->id(0) != locals_[index].variable->result()) {
-        pending.push_back(block);
+  // A local that is live across many blocks visits them all, so the search goes by number.
+  void number_blocks() {
+    for (const Block* block : cfg_.order()) {
+      numbers_.emplace(block, numbers_.size());
+    }
+    for (const Block* block : cfg_.order()) {
+      std::ranges::transform(cfg_.predecessors(*block),
+                             std::back_inserter(predecessors_.emplace_back()),
+                             [&](const Block* earlier) { return numbers_.at(earlier); });
+    }
+    marks_.resize(numbers_.size());
+  }
+
+  // Marks the blocks from whose start the local may be read before it is overwritten.
+  void mark_live_in(size_t index) {
+    std::vector<size_t> pending;
+    for (const auto [block, access] : first_accesses_[index]) {
+      const bool is_live =
+          access->is(Op::OpLoad) || access->id(0) != locals_[index].variable->result();
+      marks_[numbers_.at(block)] = {index, is_live};
+      if (is_live) {
+        pending.push_back(numbers_.at(block));
       }
     }
-    std::unordered_set<const Block*> live(pending.begin(), pending.end());
     while (!pending.empty()) {
-      const Block* block = pending.back();
+      const size_t block = pending.back();
       pending.pop_back();
-      for (const Block* earlier : cfg_.predecessors(*block)) {
-        if (!first_accesses.contains(earlier) && live.insert(earlier).second) {
+      for (const size_t earlier : predecessors_[block]) {
+        if (marks_[earlier].local != index) {
+          marks_[earlier] = {index, true};
           pending.push_back(earlier);
         }
       }
     }
-    return live;
   }
 
   void place_phis(size_t index) {
@@ -172,12 +192,13 @@ class Promotion {
         pending.push_back(access->block());
       }
     }
-    std::unordered_set<const Block*> may_need_phi = live_in(index);
+    mark_live_in(index);
     while (!pending.empty()) {
       const Block* defining = pending.back();
       pending.pop_back();
       for (Block* join : frontiers_[defining]) {
-        if (may_need_phi.erase(join) != 0) {
+        if (Mark& mark = marks_[numbers_.at(join)];
+            mark.local == index && std::exchange(mark.may_need_phi, false)) {
           Instruction& phi = module_.make(Op::OpPhi, local.type.id(), module_.fresh_id());
           phis_[join].push_back({index, &join->insert_before(join->first(), phi)});
           if (Decorations(module_, local.variable->result()).has(Decoration::RelaxedPrecision)) {
@@ -281,8 +302,11 @@ class Promotion {
   std::unordered_map<const Block*, std::vector<Phi>> phis_;
   std::unordered_map<const Instruction*, size_t> local_of_;  // By load or store.
   std::vector<std::unordered_map<const Block*, const Instruction*>> first_accesses_;  // By local.
-  std::vector<Id> current_;                     // By local; none while it is unset.
-  std::vector<std::pair<size_t, Id>> history_;  // What `current_` held before.
+  std::unordered_map<const Block*, size_t> numbers_;
+  std::vector<std::vector<size_t>> predecessors_;  // By number.
+  std::vector<Mark> marks_;                        // By number.
+  std::vector<Id> current_;                        // By local; none while it is unset.
+  std::vector<std::pair<size_t, Id>> history_;     // What `current_` held before.
 };
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include "passes/resize/coarsen/blocks.h"
 #include "passes/resize/coarsen/built_ins.h"
 #include "passes/resize/coarsen/clone_slots.h"
+#include "passes/resize/coarsen/counted_loops.h"
 #include "passes/resize/coarsen/prepare.h"
 #include "passes/resize/coarsen/schedule.h"
 #include "passes/resize/coarsen/speculate.h"
@@ -55,6 +56,7 @@ ir::Change coarsen(Module& module, Shape shape) {
   speculate(entry, sharing, slots);
   normalize_blocks(entry, shape);
   sharing.analyze(entry, slots);
+  keep_barrier_loops_rolled(entry);
   clone_for_slots(entry, sharing, slots);
 
   remove_dead_code(entry);

@@ -3,7 +3,6 @@
 #include <spirv/unified1/NonSemanticShaderDebugInfo100.h>
 
 #include <algorithm>
-#include <unordered_set>
 
 #include "passes/ir/analysis/calls.h"
 #include "passes/ir/error.h"
@@ -29,33 +28,39 @@ bool must_see_arguments(Function& function) {
   });
 }
 
+// A function with all its calls inlined.
+struct Inlined {
+  uint64_t size = 0;  // In instructions.
+  uint32_t call_depth = 0;
+  bool is_needed = false;  // In the entry point, for coarsening to work at all.
+};
+
 // Drivers inline everything anyway, and here it lets more be shared and kept in registers. Only if
-// that multiplies the shader's size do the calls stay that can.
+// that makes the shader very large or deep do the calls stay that can.
 void inline_into(Function& entry, const Shape& shape) {
-  constexpr uint64_t small_shader = 20'000;  // In instructions.
+  constexpr uint64_t small_shader = 20'000;
   constexpr uint64_t most_inlining_growth = 4;
-  std::unordered_map<Id, uint64_t> inlined_sizes;
-  std::unordered_set<Id> needed;
-  const auto is_needed_call = [&](const Instruction& call) {
-    return call.is(Op::OpFunctionCall) && needed.contains(call.id(0));
-  };
+  constexpr uint32_t deepest_calls = 16;
+  std::unordered_map<Id, Inlined> functions;
   uint64_t module_size = 0;
   for (Function* function : callees_first(entry)) {
-    uint64_t size = 0;
-    bool is_needed = must_see_arguments(*function);
+    Inlined whole{.is_needed = must_see_arguments(*function)};
     for_each_instruction(*function, [&](const Instruction& one) {
       ++module_size;
-      size += one.is(Op::OpFunctionCall) ? inlined_sizes.at(one.id(0)) : 1;
-      is_needed = is_needed || is_sync_point(one, shape) || is_needed_call(one);
+      const Inlined part = one.is(Op::OpFunctionCall) ? functions.at(one.id(0))
+                                                      : Inlined{1, 0, is_sync_point(one, shape)};
+      whole = {std::min<uint64_t>(whole.size + part.size, UINT32_MAX),
+               std::max(whole.call_depth, part.call_depth + 1), whole.is_needed || part.is_needed};
     });
-    inlined_sizes[function->id()] = std::min<uint64_t>(size, UINT32_MAX);
-    if (is_needed) {
-      needed.insert(function->id());
-    }
+    functions.emplace(function->id(), whole);
   }
 
-  const bool inlines_all =
-      inlined_sizes.at(entry.id()) <= small_shader + most_inlining_growth * module_size;
+  const Inlined& all = functions.at(entry.id());
+  const bool inlines_all = all.size <= small_shader + most_inlining_growth * module_size &&
+                           all.call_depth <= deepest_calls;
+  const auto is_needed_call = [&](const Instruction& call) {
+    return call.is(Op::OpFunctionCall) && functions.at(call.id(0)).is_needed;
+  };
   inline_calls(entry, [&](const Instruction& call) { return inlines_all || is_needed_call(call); });
   remove_unreachable_code(entry);
   for_each_instruction(entry, [&](const Instruction& call) {

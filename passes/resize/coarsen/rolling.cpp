@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "passes/resize/coarsen/cost.h"
+#include "passes/resize/coarsen/counted_loops.h"
 #include "passes/resize/coarsen/storable.h"
-#include "passes/resize/coarsen/trip_count.h"
 #include "passes/resize/coarsen/variables.h"
 
 namespace downshift::passes::resize {

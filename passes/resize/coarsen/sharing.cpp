@@ -102,6 +102,20 @@ void Sharing::forget(const Block& block) {
   }
 }
 
+void Sharing::forget_deep_branches(const Layout& layout) {
+  constexpr size_t deepest = 48;
+  std::vector<size_t> ends;
+  for (size_t position = 0; position < layout.size(); ++position) {
+    while (!ends.empty() && ends.back() <= position) {
+      ends.pop_back();
+    }
+    if (ends.size() > deepest) {
+      branches_.erase(&layout[position].terminator());
+    }
+    ends.push_back(layout.construct_at(position).end);
+  }
+}
+
 bool Sharing::is_shared(const Instruction& definition) const {
   return !definition.block() || values_.contains(definition.result());
 }

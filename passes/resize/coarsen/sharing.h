@@ -14,6 +14,9 @@ class Sharing {
   void analyze(Function& entry, const Slots& slots);
   // For code that only some slots run: uniform there means equal among those alone.
   void forget(const Block& block);
+  // Inlining can nest code deeper than SPIR-V or a driver allows. If the branches that deep count
+  // as divergent, scheduling flattens them.
+  void forget_deep_branches(const Layout& layout);
 
   // Of a value in the entry point, or of anything global.
   bool is_shared(const Instruction& definition) const;

@@ -20,12 +20,18 @@ struct Diamond {
   Id last_if_true;  // The block from which the true side comes to the merge.
 };
 
+// Joins the blocks that flattening has left in its arms.
 std::optional<Diamond> diamond_at(Block& header) {
   const Instruction& branch = header.terminator();
   if (!header.merge() || header.is_loop_header() || !branch.is(Op::OpBranchConditional)) {
     return std::nullopt;
   }
   Block& merge = header.function().module().block(header.merge()->id(0));
+  for (Block* arm : header.successors()) {
+    if (arm != &merge && !arm->merge()) {
+      join_successors(*arm);
+    }
+  }
   Diamond diamond{header, merge, header.successors(),
                   branch.id(1) == merge.id() ? header.id() : branch.id(1)};
   std::erase(diamond.arms, &merge);
@@ -84,7 +90,6 @@ void flatten(const Diamond& diamond) {
   std::ranges::for_each(diamond.arms, [&](Block* arm) { module.remove(*arm); });
   module.remove(end);
   header.terminator().become(Op::OpBranch, {diamond.merge.id()});
-  join_successors(header);
 }
 
 // Inner ones first, which may leave the outer ones simple.
@@ -136,6 +141,7 @@ void hoist_cheap_results(Function& entry, const Slots& slots) {
 void speculate(Function& entry, const Sharing& sharing, const Slots& slots) {
   join_straight_blocks(entry);
   flatten_short_selections(entry, sharing, slots);
+  join_straight_blocks(entry);
   hoist_cheap_results(entry, slots);
 }
 

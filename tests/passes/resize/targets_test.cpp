@@ -122,6 +122,33 @@ uint f0(uint x) { return subgroupAdd(x); })");
   EXPECT_LT(lowered_size(200), 2 * lowered_size(100) * 11 / 10);
 }
 
+size_t count_in(const std::string& text, const std::string& word) {
+  size_t count = 0;
+  for (size_t at = 0; (at = text.find(word, at + 1)) != std::string::npos;) {
+    ++count;
+  }
+  return count;
+}
+
+// Inlined, each function adds a loop and an `if`. Lavapipe follows 80 levels, and SPIR-V 1,023.
+TEST(Coarsening, FlattensUniformCallsThatWouldNestTooDeeply) {
+  std::string source = subgroup_glsl_header + std::string(R"(
+layout(local_size_x = 64) in;
+layout(binding = 0) readonly buffer Input { uint inputs[]; };
+layout(binding = 1) buffer Output { uint outputs[]; };
+uint f0(uint x) { return subgroupAdd(x); })");
+  for (uint32_t n = 1; n <= 50; ++n) {
+    source += substitute(
+        "uint f${n}(uint x) { if (gl_WorkGroupID.x == ${n}) return 7; else return f${m}(x) + 1; }",
+        {{"n", std::to_string(n)}, {"m", std::to_string(n - 1)}});
+  }
+  const Words code = runtime::compile_glsl(
+      VK_SHADER_STAGE_COMPUTE_BIT, source + "void main() { outputs[gl_WorkGroupID.x] = f50(1); }");
+  const Gpu gpu({.subgroup_size = 32});
+  EXPECT_THAT(gpu.compute({code}, {}, 3, {3}), testing::ElementsAre(32 + 50, 7 + 49, 7 + 48));
+  EXPECT_LT(count_in(gpu.lowered_assembly(code), "OpLoopMerge"), 40);
+}
+
 Words wide_sum() {
   return runtime::compile_glsl(VK_SHADER_STAGE_COMPUTE_BIT, subgroup_glsl_header + std::string(R"(
 layout(local_size_x = 256) in;
@@ -131,14 +158,6 @@ void main() {
   for (uint i = 0; i < words[0]; ++i) sum += subgroupAdd(words[gl_LocalInvocationIndex + i]);
   words[gl_LocalInvocationIndex] = sum;
 })"));
-}
-
-size_t count_in(const std::string& text, const std::string& word) {
-  size_t count = 0;
-  for (size_t at = 0; (at = text.find(word, at + 1)) != std::string::npos;) {
-    ++count;
-  }
-  return count;
 }
 
 TEST(Coarsening, KeepsUniformLoopsAndNeedsNoVariables) {

@@ -1,7 +1,9 @@
-#include "passes/resize/coarsen/trip_count.h"
+#include "passes/resize/coarsen/counted_loops.h"
 
 #include "passes/ir/analysis/pointers.h"
 #include "passes/ir/constants.h"
+#include "passes/resize/coarsen/layout.h"
+#include "passes/subgroup/barriers.h"
 
 namespace downshift::passes::resize {
 
@@ -30,6 +32,22 @@ std::optional<CountedLoop> as_counted_loop(const Block& header) {
     }
   }
   return std::nullopt;
+}
+
+void keep_barrier_loops_rolled(Function& entry) {
+  const Layout layout(entry, [](const Instruction& instruction) {
+    return subgroup::waits_for_workgroup(instruction.module(), instruction);
+  });
+  for (size_t position = 0; position < layout.size(); ++position) {
+    const Block& header = layout[position];
+    if (!header.is_loop_header() || !layout.holds_sync_point(position) ||
+        header.merge()->literal(2) != 0) {
+      continue;
+    }
+    if (const auto counted = as_counted_loop(header); counted && !counted->indexes_local_array) {
+      header.merge()->set_operand(2, spv::LoopControlMask::DontUnroll);
+    }
+  }
 }
 
 }  // namespace downshift::passes::resize

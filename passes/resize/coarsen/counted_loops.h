@@ -14,4 +14,8 @@ struct CountedLoop {
 
 std::optional<CountedLoop> as_counted_loop(const Block& header);
 
+// Sharing can make a loop short enough for a driver to unroll, which gains nothing across a barrier
+// and takes a CPU driver ten times as long. This tells it not to, unless the shader had a hint.
+void keep_barrier_loops_rolled(Function& entry);
+
 }  // namespace downshift::passes::resize
