@@ -9,7 +9,6 @@
 namespace downshift::passes::resize {
 namespace {
 
-constexpr double access_cost = 20;
 constexpr double local_access_cost = 2;
 constexpr double function_cost = 5;
 constexpr double dearest_function = 1e9;
@@ -24,13 +23,14 @@ CostModel::CostModel(Function& entry, const Shape& shape) : unrolls_loops_(shape
   }
 }
 
-double CostModel::of_access(const Instruction& access) const {
+double CostModel::of_access(const Instruction& instruction) const {
   using enum spv::StorageClass;
-  const spv::StorageClass storage = type_of(access.module(), access.id(0)).storage_class();
+  const spv::StorageClass storage =
+      type_of(instruction.module(), instruction.id(0)).storage_class();
   if (storage == Function && unrolls_loops_) {
     return local_access_cost;
   }
-  return storage == Private || storage == Input || storage == PushConstant ? 1 : access_cost;
+  return storage == Private || storage == Input || storage == PushConstant ? 1 : access;
 }
 
 double CostModel::of(const Instruction& instruction) const {
@@ -47,7 +47,7 @@ double CostModel::of(const Instruction& instruction) const {
   const ir::OpClass kind = ir::class_of(instruction.opcode);
   if (subgroup::is_arithmetic(instruction) || kind == ir::OpClass::image ||
       kind == ir::OpClass::atomic) {
-    return access_cost;
+    return access;
   }
   if (instruction.type == Id::none || kind == ir::OpClass::composite ||
       is_debug_info(module, instruction)) {

@@ -12,13 +12,14 @@ class CostModel {
  public:
   static constexpr double empty_shader = 200;
   static constexpr double branch = 8;
+  static constexpr double access = 20;
 
   CostModel(Function& entry, const Shape& shape);
 
   double of(const Instruction& instruction) const;  // Of a call, with all that it calls.
 
  private:
-  double of_access(const Instruction& access) const;
+  double of_access(const Instruction& instruction) const;
 
   bool unrolls_loops_;
   std::unordered_map<Id, double> functions_;

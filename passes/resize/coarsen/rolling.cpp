@@ -187,33 +187,35 @@ class Planner {
 
   void add_candidate(const Unit& unit) {
     hoist_from(unit.blocks);
-    const double moves = scalars_carried_by(unit) * count_;
-    const double trips = weights_[unit.blocks.begin].trips;
-    const Cost shift = {2 * CostModel::branch + moves * move_cost.compile,
-                        (2 * CostModel::branch + moves * move_cost.run) * trips};
-    candidates_.push_back({unit, cloned_cost(unit.blocks), body_cost(unit.blocks), shift});
-  }
-
-  double scalars_carried_by(const Unit& unit) const {
-    const auto scalars_of = [](const std::vector<Instruction*>& values) {
-      double count = 0;
-      for (const Instruction* value : values) {
-        count += scalars_in(Type(value->module(), value->type));
-      }
-      return count;
-    };
     Interface interface = interface_of(unit.blocks, layout_, sharing_);
     std::erase_if(interface.inputs, [&](const Instruction* input) {
       return is_cheap_to_remake(*input, slots_,
                                 [&](const Instruction& one) { return sharing_.is_shared(one); });
     });
     double carried = std::max(scalars_of(interface.inputs), scalars_of(interface.outputs));
+    double swapped = 0;
     for (const Instruction* variable : interface.variables) {
-      if (storage_in_loop(*variable, unit, layout_, sharing_, slots_.shape()) == Storage::carried) {
-        carried += scalars_in(Type(variable->module(), variable->type).pointee());
-      }
+      const double scalars = scalars_in(Type(variable->module(), variable->type).pointee());
+      const Storage storage = storage_in_loop(*variable, unit, layout_, sharing_, slots_.shape());
+      carried += storage == Storage::carried ? scalars : 0;
+      swapped += storage == Storage::swapped ? scalars : 0;
     }
-    return carried;
+
+    const double trips = weights_[unit.blocks.begin].trips;
+    const double swaps = 2 * swapped * CostModel::access;
+    Cost body = body_cost(unit.blocks);
+    body += {swaps, swaps * trips * count_};
+    const Cost shift = {2 * CostModel::branch + carried * count_ * move_cost.compile,
+                        (2 * CostModel::branch + carried * count_ * move_cost.run) * trips};
+    candidates_.push_back({unit, cloned_cost(unit.blocks), body, shift});
+  }
+
+  static double scalars_of(const std::vector<Instruction*>& values) {
+    double count = 0;
+    for (const Instruction* value : values) {
+      count += scalars_in(Type(value->module(), value->type));
+    }
+    return count;
   }
 
   // Takes out what need not be in the loop: shared values, and cheap ones that are used later.

@@ -107,6 +107,25 @@ void index_by_slot(Instruction& variable, const Slots& slots) {
   }
 }
 
+// Returns the copy, which is filled as the blocks begin and written back as they end.
+Instruction& work_on_copy(const Instruction& variable, BlockRange blocks, const Layout& layout) {
+  Module& module = variable.module();
+  Builder b = Builder::at_start(layout[blocks.begin]);
+  const Value original = b.value(variable.result());
+  const Value copy = b.local_variable(original.type().pointee());
+  ir::Decorations(module, original.id()).copy_to({module, copy.id()});
+  for (Instruction* user : module.users(original.id())) {
+    if (user->block() && blocks.contains(layout.position_of(*user))) {
+      user->map_ids([&](Id id) { return id == original.id() ? copy.id() : id; });
+    }
+  }
+  store(copy, load(original));
+  Block& last = layout[blocks.end - 1];
+  b.move_to(last, &last.terminator());
+  store(original, load(copy));
+  return module.definition(copy.id());
+}
+
 }  // namespace
 
 void localize_private_variables(Function& entry, const Slots& slots) {
@@ -149,6 +168,7 @@ Storage storage_in_loop(const Instruction& variable, const Unit& unit, const Lay
   // As many as a kernel keeps in registers, and as many as are worth moving to save on indexing.
   constexpr uint32_t most_in_registers = 64;
   constexpr uint32_t most_in_memory = 4;
+  constexpr uint32_t most_carried = 128;  // In all slots. Compile time grows with its square.
   const std::vector<Instruction*> accesses = accesses_of(variable);
   const auto is_inside = [&](const Instruction* user) {
     return unit.blocks.contains(layout.position_of(*user));
@@ -170,12 +190,14 @@ Storage storage_in_loop(const Instruction& variable, const Unit& unit, const Lay
   const Type type = Type(variable.module(), variable.type).pointee();
   const uint32_t most =
       std::ranges::any_of(accesses, has_varying_index) ? most_in_memory : most_in_registers;
-  return scalars_in(type) <= most && !innermost(type).is(Op::OpTypeRayQueryKHR) ? Storage::carried
-                                                                                : Storage::indexed;
+  if (scalars_in(type) > most || innermost(type).is(Op::OpTypeRayQueryKHR)) {
+    return Storage::indexed;
+  }
+  return scalars_in(type) * shape.slots() <= most_carried ? Storage::carried : Storage::swapped;
 }
 
-void index_variables_by_slot(const Layout& layout, std::span<const Unit> units,
-                             const Sharing& sharing, const Slots& slots) {
+void index_variables_by_slot(const Layout& layout, std::span<const Unit> units, Sharing& sharing,
+                             const Slots& slots) {
   Module& module = layout[0].function().module();
   std::vector<Instruction*> privates = private_variables(module, slots);
   std::erase_if(privates, [](const Instruction* one) { return only_content(*one).has_value(); });
@@ -184,15 +206,30 @@ void index_variables_by_slot(const Layout& layout, std::span<const Unit> units,
   }
   remove_globals(module, privates);
 
+  // Swapping changes where a variable is used, so every decision comes before it.
+  std::vector<std::pair<Instruction*, BlockRange>> swapped;
+  std::vector<Instruction*> indexed;
   for (const Unit& unit : units) {
     if (unit.copies == slots.shape().slots()) {
       continue;
     }
     for (Instruction* variable : interface_of(unit.blocks, layout, sharing).variables) {
-      if (storage_in_loop(*variable, unit, layout, sharing, slots.shape()) == Storage::indexed) {
-        index_by_slot(*variable, slots);
-        module.remove(*variable);
+      const Storage storage = storage_in_loop(*variable, unit, layout, sharing, slots.shape());
+      if (storage == Storage::swapped) {
+        swapped.emplace_back(variable, unit.blocks);
       }
+      if (storage == Storage::swapped || storage == Storage::indexed) {
+        indexed.push_back(variable);
+      }
+    }
+  }
+  for (const auto& [variable, blocks] : swapped) {
+    sharing.share(work_on_copy(*variable, blocks, layout));
+  }
+  for (Instruction* variable : indexed) {
+    if (!variable->is_removed()) {
+      index_by_slot(*variable, slots);
+      module.remove(*variable);
     }
   }
 }

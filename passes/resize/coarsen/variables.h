@@ -15,6 +15,7 @@ void share_constant_tables(Function& entry, Sharing& sharing);
 enum class Storage {
   reused,   // Nothing outlives a slot's turn, so all take turns with one variable.
   carried,  // As a value, like the loop's other inputs. A driver may keep it in registers.
+  swapped,  // In an array, but copied to one variable for each turn. It is too much to carry.
   indexed,  // In an array that is indexed by the slot. It would be in memory anyway.
 };
 
@@ -23,7 +24,7 @@ Storage storage_in_loop(const Instruction& variable, const Unit& unit, const Lay
 
 // Gives indexed storage to the variables for which a rolled unit asks for it, and to those that are
 // still Private.
-void index_variables_by_slot(const Layout& layout, std::span<const Unit> units,
-                             const Sharing& sharing, const Slots& slots);
+void index_variables_by_slot(const Layout& layout, std::span<const Unit> units, Sharing& sharing,
+                             const Slots& slots);
 
 }  // namespace downshift::passes::resize

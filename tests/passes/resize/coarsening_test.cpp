@@ -67,9 +67,11 @@ TEST(Coarsened, VariablesOfEveryKindOutliveALoopOverTheSlots) {
 layout(local_size_x = 128) in;
 const uint table[] = {5, 6, 7};
 void main() {
-  uint small[3], large[100], x = I;
+  uint small[3], sums[20], large[100], x = I;
   for (uint n = 0; n < 3; ++n) small[n] = I + n;
+  for (uint n = 0; n < 20; ++n) sums[n] = I * n;
   for (uint round = 0; round < 2; ++round) {
+    for (uint n = 0; n < 20; ++n) sums[n] += inputs[n];
     large[I % 50 + round] = x + table[I % 3];
     ${work}
     small[round + 1] += subgroupShuffleXor(x, 33);
@@ -77,7 +79,7 @@ void main() {
   uint passing[70];
   passing[I % 70] = small[1] + small[2];
   ${work}
-  outputs[I] = x + passing[I % 70] + large[I % 50] + large[I % 50 + 1];
+  outputs[I] = x + passing[I % 70] + large[I % 50] + large[I % 50 + 1] + sums[inputs[19]];
 })",
                                           {{"work", work}}));
   const auto after = [](uint32_t rounds, uint32_t x) {
@@ -88,7 +90,7 @@ void main() {
   };
   EXPECT_EQ(gpu.compute({code}, counting, 128), words_by_index(128, [&](uint32_t i) {
               const uint32_t small = 2 * i + 3 + after(1, i ^ 33) + after(2, i ^ 33);
-              return after(3, i) + small + i + after(1, i) + 2 * (5 + i % 3);
+              return after(3, i) + small + i + after(1, i) + 2 * (5 + i % 3) + 19 * (i + 2);
             }));
 }
 
