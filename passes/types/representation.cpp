@@ -135,9 +135,16 @@ Value half_to_bits(Value half_as_float) {
 }
 
 void throw_unsupported(const Instruction& instruction, Feature feature) {
-  throw ir::Error(describe(instruction) + " cannot be done while " + std::string(name_of(feature)) +
-                  " is emulated. Use 32-bit types for it, or list fewer features in `force_lower`; "
-                  "`downshift info` shows what is hidden along with an emulated type");
+  std::string what = describe(instruction);
+  if (instruction.is(Op::OpExtInst)) {
+    what += ", number " + std::to_string(instruction.literal(1)) + " of " +
+            instruction.module().definition(instruction.id(0)).string(0) + ',';
+  }
+  const std::string name(name_of(feature));
+  throw ir::Error(what + " cannot be done while " + name +
+                  " is emulated. Use 32-bit types for it, or a driver that has " + name +
+                  ", without naming that in `force_lower`; `downshift info` shows what is hidden "
+                  "along with an emulated type");
 }
 
 }  // namespace downshift::passes::types

@@ -5,6 +5,7 @@
 
 #include "passes/ir/constants.h"
 #include "passes/ir/decorations.h"
+#include "passes/ir/error.h"
 #include "passes/ir/memory_block.h"
 #include "passes/ir/transform/fold.h"
 
@@ -204,6 +205,12 @@ class Freezer {
 void specialize(Module& module, const SpecializationValues& values) {
   for (Instruction& global : module.globals) {
     Freezer(module, global).freeze(values);
+    constexpr auto vector_of_constant_size = static_cast<spv::Op>(5288);  // OpTypeVectorIdEXT
+    if (global.is(vector_of_constant_size) && known_integer(module, global.id(1)) == 0U) {
+      throw Unsupported("its specialization leaves vector type " + to_string(global.result()) +
+                        " with no components; give constant " + to_string(global.id(1)) +
+                        " a value");
+    }
   }
 }
 

@@ -10,6 +10,7 @@
 #include "tests/support/divergent/program.h"
 #include "tests/support/effort.h"
 #include "tests/support/features.h"
+#include "tests/support/text.h"
 
 namespace downshift::test {
 namespace {
@@ -198,6 +199,26 @@ TEST(Scratch, NeverMakesLanesInLockstepWait) {
   EXPECT_THAT(ir::disassemble(lower_for(target, code).words), Not(HasSubstr("OpControlBarrier")));
   target.lanes_run_in_lockstep = false;
   EXPECT_THAT(ir::disassemble(lower_for(target, code).words), HasSubstr("OpControlBarrier"));
+}
+
+TEST(Scratch, LeavesAShaderAllOfItsWorkgroupMemory) {
+  const Gpu gpu({.force_lower = subgroup_features});
+  const uint32_t bytes = gpu.presented().properties.limits.maxComputeSharedMemorySize;
+  ASSERT_EQ(bytes, Gpu().presented().properties.limits.maxComputeSharedMemorySize);
+  const Words code = runtime::compile_glsl(VK_SHADER_STAGE_COMPUTE_BIT,
+                                           substitute(R"(#version 450
+    #extension GL_KHR_shader_subgroup_arithmetic : require
+    layout(local_size_x = 64) in;
+    layout(binding = 1) buffer Out { uint sum; };
+    shared uint words[${words}];
+    void main() {
+      words[words.length() - 1 - gl_LocalInvocationIndex] = gl_LocalInvocationIndex;
+      barrier();
+      const uint part = subgroupAdd(words[words.length() - 64 + gl_LocalInvocationIndex]);
+      if (subgroupElect()) { atomicAdd(sum, part); }
+    })",
+                                                      {{"words", std::to_string(bytes / 4)}}));
+  EXPECT_EQ(gpu.compute({code}, {}, 1), Words{63 * 64 / 2});
 }
 
 // Intel's drivers may report 32 lanes and launch four times as many subgroups of 8.

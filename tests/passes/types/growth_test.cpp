@@ -133,9 +133,7 @@ Words doubling_structs(uint32_t depth, const std::string& storage = "StorageBuff
 
 TEST(DoublingStructs, TakeCodeInProportionToTheirDepth) {
   for (const char* storage : {"StorageBuffer", "Workgroup", "Private"}) {
-    EXPECT_LT(lowered(doubling_structs(25, storage)).size(),
-              lowered(doubling_structs(10, storage)).size() + size_t{15} * 200)
-        << storage;
+    EXPECT_LT(lowered(doubling_structs(25, storage)).size(), size_t{25} * 400) << storage;
   }
 }
 

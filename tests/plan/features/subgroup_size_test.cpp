@@ -51,11 +51,12 @@ TEST(SubgroupSize, OfOneNeedsNoWorkgroupMemory) {
             plan.driver.get(facts::max_workgroup_memory));
 }
 
-TEST(SubgroupSize, ReservesWorkgroupMemoryEvenIfEveryClassIsHidden) {
+TEST(SubgroupSize, NeedsWorkgroupMemoryEvenIfEveryClassIsHidden) {
   const Plan plan =
       make_plan(complete_device(),
                 {.force_lower = subgroup_features, .hide = subgroup_features, .subgroup_size = 8});
-  EXPECT_LT(plan.presented.get(facts::max_workgroup_memory),
+  EXPECT_EQ(plan.presented.get(facts::subgroup_stages), VK_SHADER_STAGE_COMPUTE_BIT);
+  EXPECT_EQ(plan.presented.get(facts::max_workgroup_memory),
             plan.driver.get(facts::max_workgroup_memory));
 }
 
