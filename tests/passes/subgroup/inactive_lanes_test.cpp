@@ -157,6 +157,16 @@ TEST_P(FullSubgroups, FoldWithoutABallot) {
                    {.flow = Flow::uniform, .fills_last_subgroup = true, .prepare = prepare});
 }
 
+TEST_P(FullSubgroups, AreNotTakenForGrantedInDivergentFlow) {
+  const Widths widths = GetParam();
+  const passes::Target target = target_with(moves_only, widths.sizes);
+  const auto prepare = [&](const Words& code) {
+    return lower_for(target, code, {.allows_varying_subgroup_size = true}).words;
+  };
+  check_in_compute(poisoned_gpu(widths.lanes), matching(arithmetic_cases(uint_type, 2), "Add"),
+                   {.prepare = prepare});
+}
+
 INSTANTIATE_TEST_SUITE_P(, FullSubgroups, testing::ValuesIn(widths_for_this_driver()),
                          testing::PrintToStringParamName());
 
