@@ -7,12 +7,21 @@
 namespace downshift::bench {
 namespace {
 
+runtime::Resources array_of(const runtime::Buffer& buffer, uint32_t descriptors) {
+  runtime::Resources resources;
+  for (uint32_t i = 0; i < descriptors; ++i) {
+    resources.buffers.emplace_back(buffer).extends_array = i > 0;
+  }
+  return resources;
+}
+
 struct Contender {
-  Contender(std::vector<runtime::Layer> layers, const runtime::Shader& shader, size_t output_words)
+  Contender(std::vector<runtime::Layer> layers, const runtime::Shader& shader,
+            const KernelComparison& comparison)
       : instance({.layers = std::move(layers)}),
         device(instance),
-        output(device, output_words * sizeof(uint32_t)),
-        kernel(device, shader, {.buffers = {output}}) {}
+        output(device, comparison.output_words * sizeof(uint32_t)),
+        kernel(device, shader, array_of(output, comparison.descriptors)) {}
 
   runtime::Instance instance;
   runtime::Device device;
@@ -29,8 +38,8 @@ void compare_kernels(benchmark::State& state, const KernelComparison& comparison
   layer.settings["dump_dir"] = dump_dir.path();
 
   const runtime::Shader shader{runtime::compile_glsl(VK_SHADER_STAGE_COMPUTE_BIT, comparison.glsl)};
-  const Contender native({}, shader, comparison.output_words);
-  const Contender lowered({layer}, shader, comparison.output_words);
+  const Contender native({}, shader, comparison);
+  const Contender lowered({layer}, shader, comparison);
   if (test::read_dumps(dump_dir.path()).at(0).lowered.empty()) {
     throw std::runtime_error(state.name() + ": the layer did not rewrite the shader");
   }
@@ -46,9 +55,8 @@ void compare_kernels(benchmark::State& state, const KernelComparison& comparison
 void compare_compilation(benchmark::State& state, const KernelComparison& comparison) {
   test::select_driver(comparison.driver);
   const runtime::Shader shader{runtime::compile_glsl(VK_SHADER_STAGE_COMPUTE_BIT, comparison.glsl)};
-  const Contender native({}, shader, comparison.output_words);
-  const Contender lowered({{test::downshift_layer, comparison.settings}}, shader,
-                          comparison.output_words);
+  const Contender native({}, shader, comparison);
+  const Contender lowered({{test::downshift_layer, comparison.settings}}, shader, comparison);
   const auto compile_for = [&](const Contender& contender) {
     runtime::Kernel(contender.device, shader, {.buffers = {contender.output}}).dispatch();
   };

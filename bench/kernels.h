@@ -16,6 +16,7 @@ struct KernelComparison {
   size_t output_words;
   runtime::Workgroups workgroups;
   std::optional<double> target;
+  uint32_t descriptors = 1;  // More make binding 0 an array, with the one buffer in every element.
 };
 
 // Times a compute shader through the layer against the same on the bare driver. Throws unless the

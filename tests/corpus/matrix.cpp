@@ -36,6 +36,8 @@ std::vector<Row> matrix() {
       {"size-128", {{"subgroup_size", "128"}}},
       {"passes", {{"passes", to_list(every_pass)}}},
       {"poison", {{"checks", "poison"}}},
+      {"quirks", {{"quirks", "all"}}},
+      {"quirks-mixed", {{"quirks", "all"}, {"force_lower", types}, {"subgroup_size", "64"}}},
       {"swiftshader", {{"subgroup_size", "32"}}, "swiftshader"},
       {"raspberry-pi", {}, "raspberry-pi-4"},
       {"mixed", {{"force_lower", types + "," + subgroups}, {"subgroup_size", "64"}}},
