@@ -1,5 +1,7 @@
 #include "passes/quirks/lane_order.h"
 
+#include <unordered_map>
+
 #include "passes/built_ins/ids.h"
 #include "passes/ir/builder/built_ins.h"
 #include "passes/ir/builder/invocation_ids.h"
@@ -20,8 +22,26 @@ bool may_renumber(ir::EntryPoint& entry_point) {
          entry_point.find_mode(spv::ExecutionMode::DerivativeGroupLinearKHR) == nullptr;
 }
 
+// Moves the reads of an id to the start of their function. They are about to become formulas with
+// divisions, which SwiftShader would compute in every round of a loop.
+void hoist_reads(ir::Module& module, BuiltIn built_in, uint32_t components) {
+  std::unordered_map<const ir::Function*, ir::Id> loaded;
+  replace_built_in(module, built_in, [&](Builder& b) {
+    const ir::Type type = b.uint().vector(components);
+    ir::Id& id = loaded[&b.function()];
+    if (id == ir::Id::none) {
+      Builder start = Builder::at_start(b.function().entry_block());
+      id = load_built_in(start, built_in, type).id();
+    }
+    return b.emit(spv::Op::OpCopyObject, type, {id});
+  });
+}
+
 // `played_by` maps the index that the driver gave an invocation to the one that the shader sees.
 Change renumber_invocations(ir::Module& module, ir::FunctionRef<Value(Value)> played_by) {
+  hoist_reads(module, BuiltIn::GlobalInvocationId, 3);
+  hoist_reads(module, BuiltIn::LocalInvocationId, 3);
+  hoist_reads(module, BuiltIn::LocalInvocationIndex, 1);
   Change change = built_ins::global_id_from_workgroup(module);
   change |= built_ins::local_id_from_index(module);
   return change | replace_built_in(module, BuiltIn::LocalInvocationIndex,
@@ -79,6 +99,7 @@ Change reverse_workgroups(ir::Module& module, const Lowering& lowering) {
       lowering.require_stage().allows_dispatch_base) {
     return Change::unchanged;
   }
+  hoist_reads(module, BuiltIn::GlobalInvocationId, 3);
   built_ins::global_id_from_workgroup(module);
   return replace_built_in(module, BuiltIn::WorkgroupId, [](Builder& b) {
     const Value last = load_built_in(b, BuiltIn::NumWorkgroups, b.uint().vector(3)) - 1;

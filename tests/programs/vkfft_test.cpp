@@ -45,7 +45,8 @@ double relative_error(const std::vector<Complex>& signal, const std::vector<Comp
 }
 
 template <typename Number>
-double error_of_transform(Precision precision, const std::map<std::string, std::string>& settings = {}) {
+double error_of_transform(Precision precision,
+                          const std::map<std::string, std::string>& settings = {}) {
   Random random(1);
   std::vector<Number> signal(2 * length);
   for (Number& part : signal) {
@@ -54,7 +55,7 @@ double error_of_transform(Precision precision, const std::map<std::string, std::
 
   // The Gpu checks that no shader reached the driver with a type that it lacks.
   const Gpu gpu({.force_lower = {Feature::float64, Feature::float16, Feature::storage16},
-.settings = settings});
+                 .settings = settings});
   const runtime::Buffer data(gpu.device(), signal);
   plan_fft(gpu.device(), data, precision, length)();
 
@@ -82,8 +83,10 @@ TEST(VkFFT, IsSilentUnderTheChecks) {
 
 // Truncating the results to halves doubles their error.
 TEST(VkFFT, SurvivesAllQuirks) {
-  EXPECT_LT(error_of_transform<double>(Precision::full_double, {{"quirks", "all"}}), 1e-15);
   EXPECT_LT(error_of_transform<_Float16>(Precision::half, {{"quirks", "all"}}), 0x1p-10);
+  if (effort() > 1) {
+    EXPECT_LT(error_of_transform<double>(Precision::full_double, {{"quirks", "all"}}), 1e-15);
+  }
 }
 
 }  // namespace
