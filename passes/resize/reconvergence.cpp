@@ -26,8 +26,8 @@ bool joins_only_at_named_blocks(ir::Function& function) {
       }
     }
     const bool may_join = block->is_loop_header() || named.contains(block->id());
-    return (may_join || cfg.predecessors(*block).size() <= 1) &&
-           !(branch.is(Op::OpBranchConditional) && branch.id(1) == branch.id(2));
+    const bool joins_at_once = branch.is(Op::OpBranchConditional) && branch.id(1) == branch.id(2);
+    return (may_join || cfg.predecessors(*block).size() <= 1) && !joins_at_once;
   });
 }
 

@@ -118,9 +118,9 @@ class SlotCloner {
       return;
     } else {
       Builder b = Builder::before(original);
-      std::vector<Id> ids;
+      std::vector<Id> ids(count_);
       for (uint32_t slot = 0; slot < count_; ++slot) {
-        ids.push_back(clone_for_slot(b, original, slot));
+        ids[slot] = clone_for_slot(b, original, slot);
       }
       if (original.result() != Id::none) {
         clones_[original.result()] = std::move(ids);
@@ -298,6 +298,7 @@ class SlotCloner {
       Turn turn(*this, slot, std::move(map));
       turn.emit(unit.blocks);
       std::vector<Value> made;
+      made.reserve(types.size());
       for (size_t i = 0; i < types.size(); ++i) {
         made.push_back(i < variables ? load(pointer(i, 0))
                                      : turn.value_of(carried.outputs[i - variables]->result()));

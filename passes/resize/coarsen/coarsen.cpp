@@ -33,6 +33,24 @@ bool asks_for_unrolling(Module& module) {
   return asks;
 }
 
+// A region that turns out to be uniform lays bare the divergent jumps in the constructs inside it.
+void schedule_until_done(Function& entry, Sharing& sharing, const Slots& slots) {
+  constexpr uint32_t most_passes = 64;
+  sharing.analyze(entry, slots);
+  sharing.forget_deep_branches(Layout(entry, [](const Instruction&) { return false; }));
+  for (uint32_t pass = 0; pass < most_passes; ++pass) {
+    schedule(entry, sharing, slots);
+    remove_unreachable_code(entry);
+    promote_to_values(entry);
+    speculate(entry, sharing, slots);
+    normalize_blocks(entry, slots.shape());
+    sharing.analyze(entry, slots);
+    if (is_scheduled(entry, sharing, slots.shape())) {
+      return;
+    }
+  }
+}
+
 }  // namespace
 
 ir::Change coarsen(Module& module, Shape shape) {
@@ -49,13 +67,7 @@ ir::Change coarsen(Module& module, Shape shape) {
   recognize_subgroup_ids(entry, slots);
 
   Sharing sharing;
-  sharing.analyze(entry, slots);
-  schedule(entry, sharing, slots);
-  remove_unreachable_code(entry);
-  promote_to_values(entry);
-  speculate(entry, sharing, slots);
-  normalize_blocks(entry, shape);
-  sharing.analyze(entry, slots);
+  schedule_until_done(entry, sharing, slots);
   keep_barrier_loops_rolled(entry);
   clone_for_slots(entry, sharing, slots);
 

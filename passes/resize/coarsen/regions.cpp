@@ -21,7 +21,7 @@ Regions::Regions(const Layout& layout, BlockRange range) : layout_(layout), rang
   for (size_t begin = range.begin; begin < range.end; begin = list_.back().blocks.end) {
     const bool is_masked_loop = mask_tested_in(layout[begin]) != nullptr;
     const bool is_sync_point =
-        is_masked_loop || (!layout[begin].merge() && layout.holds_sync_point(begin));
+        is_masked_loop || (layout[begin].merge() == nullptr && layout.holds_sync_point(begin));
     size_t end = begin + 1;
     if (begin != range.begin) {
       end = is_masked_loop ? layout.construct_at(begin).end + 1

@@ -156,8 +156,9 @@ class Planner {
       Cost best = candidate.cloned;
       candidate.unit.copies = count_;
       for (uint32_t copies = 1; copies < count_; ++copies) {
+        const uint32_t shifts = count_ / copies + 1;  // Filling the registers costs as much.
         const Cost rolled = {candidate.body.compile * copies + candidate.shift.compile,
-                             candidate.body.run + candidate.shift.run * (count_ / copies + 1)};
+                             candidate.body.run + candidate.shift.run * shifts};
         if (count_ % copies == 0 && total(rolled) < total(best)) {
           best = rolled;
           candidate.unit.copies = copies;

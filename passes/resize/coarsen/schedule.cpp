@@ -199,10 +199,14 @@ std::vector<BlockRange> ranges_to_schedule(const Layout& layout, const Sharing& 
 
 }  // namespace
 
+bool is_scheduled(Function& entry, const Sharing& sharing, const Shape& shape) {
+  const Layout layout(entry, [&](const Instruction& one) { return crosses_slots(one, shape); });
+  return ranges_to_schedule(layout, sharing).empty();
+}
+
 void schedule(Function& entry, Sharing& sharing, const Slots& slots) {
   const auto is_sync = [&](const Instruction& one) { return is_sync_point(one, slots.shape()); };
   const Layout original(entry, is_sync);
-  sharing.forget_deep_branches(original);
   mask_uniform_loops(original, ranges_to_schedule(original, sharing), sharing, slots);
 
   const std::vector<Instruction*> sync_points = sync_points_in(entry, slots.shape());

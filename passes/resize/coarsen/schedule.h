@@ -19,4 +19,7 @@ namespace downshift::passes::resize {
 // The new variables are still to be promoted.
 void schedule(Function& entry, Sharing& sharing, const Slots& slots);
 
+// Whether all that is left of divergence is self-contained constructs.
+bool is_scheduled(Function& entry, const Sharing& sharing, const Shape& shape);
+
 }  // namespace downshift::passes::resize

@@ -117,7 +117,7 @@ void Sharing::forget_deep_branches(const Layout& layout) {
 }
 
 bool Sharing::is_shared(const Instruction& definition) const {
-  return !definition.block() || values_.contains(definition.result());
+  return definition.block() == nullptr || values_.contains(definition.result());
 }
 
 bool Sharing::runs_once(const Instruction& instruction) const {

@@ -69,13 +69,14 @@ std::vector<PerSlot> for_each_slot(Builder& b, SlotLoop loop, std::span<const Pe
   const Registers registers = fill_registers(b, loop.slots, inputs, outputs);
   const auto run_slot = [&](Value slot, std::vector<Value>& elements) {
     std::vector<Value> own;
+    own.reserve(inputs.size());
     for (size_t i = 0; i < inputs.size(); ++i) {
       own.push_back(copy_as(elements[i * slots], inputs[i].front().type()));
     }
     const std::vector<Value> made = body(slot, own);
     for (size_t start = 0; start < elements.size(); start += slots) {
       const std::span<Value> one = std::span(elements).subspan(start, slots);
-      std::shift_left(one.begin(), one.end(), 1);  // The last stays, so it needs no move.
+      std::ranges::copy(one.subspan(1), one.begin());  // The last stays, so it needs no move.
     }
     for (size_t i = 0; i < outputs.size(); ++i) {
       Value& last = elements[(registers.of_output[i] + 1) * slots - 1];

@@ -29,7 +29,9 @@ Words words_by_index(uint32_t count, const std::function<uint32_t(uint32_t)>& wo
   return words;
 }
 
-const Words counting = words_by_index(1024, std::identity());
+Words counting() {
+  return words_by_index(1024, std::identity());
+}
 
 // SwiftShader's unroller would drop the last store of `sum` if that were in the loop's header.
 TEST(Coarsened, AValueLeavesAnUnrolledLoop) {
@@ -41,7 +43,7 @@ void main() {
   [[unroll]] for (int row = 0; row < 2; row++) sum += inputs[row * 32 + I];
   outputs[I] = subgroupMax(I) + sum;
 })"));
-  EXPECT_EQ(gpu.compute({code}, counting, 32),
+  EXPECT_EQ(gpu.compute({code}, counting(), 32),
             words_by_index(32, [](uint32_t i) { return 63 + 2 * i; }));
 }
 
@@ -88,7 +90,7 @@ void main() {
     }
     return x;
   };
-  EXPECT_EQ(gpu.compute({code}, counting, 128), words_by_index(128, [&](uint32_t i) {
+  EXPECT_EQ(gpu.compute({code}, counting(), 128), words_by_index(128, [&](uint32_t i) {
               const uint32_t small = 2 * i + 3 + after(1, i ^ 33) + after(2, i ^ 33);
               return after(3, i) + small + i + after(1, i) + 2 * (5 + i % 3) + 19 * (i + 2);
             }));
@@ -104,7 +106,7 @@ void main() {
   for (uint mask = 1; mask < 32; mask *= 2) sum += subgroupShuffleXor(sum, mask);
   outputs[I] = sum + subgroupShuffle(1000 * I, inputs[I] * 7 % 32) + subgroupBroadcast(I, inputs[19]);
 })");
-  EXPECT_EQ(gpu.compute({code}, counting, 64), words_by_index(64, [](uint32_t i) {
+  EXPECT_EQ(gpu.compute({code}, counting(), 64), words_by_index(64, [](uint32_t i) {
               return i < 32 ? 31 * 16 + i * 7 % 32 * 1000 + 19 : 0;
             }));
 }
@@ -124,10 +126,32 @@ void main() {
   }
   outputs[I] += sum;
 })");
-  EXPECT_EQ(gpu.compute({code}, counting, 128), words_by_index(128, [](uint32_t i) {
+  EXPECT_EQ(gpu.compute({code}, counting(), 128), words_by_index(128, [](uint32_t i) {
               const uint32_t lanes = i < 96 ? 24 : 3;
               return i % 4 == 0 || i / 32 == 1 || i >= 100 ? 0 : 6 * lanes + i % 2 * 3000;
             }));
+}
+
+// The return has everything scheduled, and then the first `if` proves to be uniform after all.
+TEST(Coarsened, ADivergentContinueLiesBesideADivergentReturn) {
+  const Gpu gpu({.force_lower = {Feature::large_workgroups}});
+  const Words code = shader_of(R"(
+layout(local_size_x = 512) in;
+void main() {
+  if (inputs[0] == 0) {
+    for (uint n = 0; n < inputs[3]; ++n) {
+      if (I % 4 == n) continue;
+      outputs[I] += n + 1;
+    }
+  } else if (I > 5) {
+    return;
+  }
+  outputs[I] += 10;
+})");
+  for (const Words& form : {code, optimized(code)}) {
+    EXPECT_EQ(gpu.compute({form}, counting(), 512),
+              words_by_index(512, [](uint32_t i) { return i % 4 == 3 ? 16 : 15 - i % 4; }));
+  }
 }
 
 // Inlined, its 2^12 calls would be far larger than the module. Only few of them run.
