@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-// How large a module may be if it is to be rewritten. docs/limits.md states these to users.
+// How large a module may be if it is to be rewritten. docs/settings.md states these to users.
 namespace downshift::ir {
 
 inline constexpr size_t max_module_bytes = size_t{64} << 20;

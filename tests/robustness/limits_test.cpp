@@ -1,4 +1,5 @@
-// Each limit of docs/limits.md, at its edge and past it, in a process with little memory and time.
+// Each limit in docs/settings.md, at its edge and past it, in a process with little memory and
+// time.
 
 #include "passes/ir/limits.h"
 
