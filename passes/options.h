@@ -112,6 +112,9 @@ struct Stage {
   bool allows_varying_subgroup_size = false;
   bool requires_full_subgroups = false;
   bool allows_dispatch_base = false;
+  // From VkPipelineRobustnessCreateInfo. Absent where Target::has_robust_buffers decides.
+  std::optional<bool> has_robust_storage_buffers;
+  std::optional<bool> has_robust_uniform_buffers;
 };
 
 }  // namespace downshift::passes

@@ -21,9 +21,7 @@ namespace {
 
 using plan::Flag;
 
-const std::array robustness_features = {
-    DOWNSHIFT_FLAG(Features2, features.robustBufferAccess),
-    DOWNSHIFT_PROMOTED_FLAG(PipelineRobustnessFeatures, Vulkan14Features, pipelineRobustness)};
+const Flag robust_buffer_access = DOWNSHIFT_FLAG(Features2, features.robustBufferAccess);
 const Flag maintenance8 = DOWNSHIFT_FLAG(Maintenance8FeaturesKHR, maintenance8);
 
 bool lists_extension(const auto& create_info, std::string_view extension) {
@@ -39,8 +37,7 @@ passes::Options options_for(passes::Options options, const ranges::Padding* padd
   if (const auto* group = plan::find_in_chain<VkDeviceGroupDeviceCreateInfo>(info.pNext)) {
     options.target.gpu_count = std::max(group->physicalDeviceCount, 1u);
   }
-  options.target.has_robust_buffers = std::ranges::any_of(
-      robustness_features, [&](const plan::Flag& flag) { return enables(info, flag.fact); });
+  options.target.has_robust_buffers = enables(info, robust_buffer_access.fact);
   options.target.has_signed_remainder = enables(info, maintenance8.fact);
   options.target.has_device_addresses &= allows_layer_memory(info);
   return options;

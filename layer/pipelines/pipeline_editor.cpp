@@ -18,6 +18,7 @@ PipelineEditor::~PipelineEditor() {
 void PipelineEditor::lower(VkComputePipelineCreateInfo& info) {
   allows_dispatch_base_ = has_flag(info, VK_PIPELINE_CREATE_2_DISPATCH_BASE_BIT);
   layout_ = info.layout;
+  pipeline_chain_ = info.pNext;
   lower_stage(info.stage);
 }
 
@@ -87,8 +88,8 @@ void PipelineEditor::apply_needs(const passes::LayerNeeds& needs,
 const passes::LayerNeeds& PipelineEditor::lower_kept_code(VkPipelineShaderStageCreateInfo& stage,
                                                           const KeptCode& kept) {
   const Words words = kept.words();
-  const DriverCode& code =
-      *scratch_.keep(kept.lowered_for(stage_of({stage, allows_dispatch_base_}), device_));
+  const DriverCode& code = *scratch_.keep(
+      kept.lowered_for(stage_of({stage, allows_dispatch_base_, pipeline_chain_}), device_));
   VkShaderModuleCreateInfo info = {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO};
   set_code(info, code.replacement ? *code.replacement : words);
 
@@ -110,10 +111,10 @@ const passes::LayerNeeds& PipelineEditor::lower_kept_code(VkPipelineShaderStageC
 const passes::LayerNeeds& PipelineEditor::lower_chained_code(
     VkPipelineShaderStageCreateInfo& stage) {
   const auto* given = find_in_chain<VkShaderModuleCreateInfo>(stage.pNext);
-  const DriverCode& code =
-      scratch_.keep(given ? lower_for_stage(device_, given->pCode, given->codeSize,
-                                            PipelineStage{stage, allows_dispatch_base_})
-                          : DriverCode{});
+  const DriverCode& code = scratch_.keep(
+      given ? lower_for_stage(device_, given->pCode, given->codeSize,
+                              PipelineStage{stage, allows_dispatch_base_, pipeline_chain_})
+            : DriverCode{});
   if (code.replacement) {
     set_code(scratch_.edit<VkShaderModuleCreateInfo>(stage.pNext), *code.replacement);
     has_changed_ = true;

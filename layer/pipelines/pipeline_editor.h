@@ -49,6 +49,9 @@ class PipelineEditor {
     if (!info.pStages) {
       return;
     }
+    if constexpr (!std::is_same_v<Info, VkGraphicsShaderGroupCreateInfoNV>) {
+      pipeline_chain_ = info.pNext;
+    }
     const auto stages = scratch_.copy(info.pStages, info.stageCount);
     for (VkPipelineShaderStageCreateInfo& stage : stages) {
       lower_stage(stage);
@@ -69,6 +72,7 @@ class PipelineEditor {
 
   const Device& device_;
   Scratch scratch_;
+  const void* pipeline_chain_ = nullptr;  // Of the pipeline being lowered.
   std::vector<VkShaderModule> temporary_modules_;
   bool has_changed_ = false;
   VkPipelineLayout layout_ = VK_NULL_HANDLE;  // Of the pipeline being lowered.

@@ -14,8 +14,10 @@ constexpr size_t most_variants = 8;
 
 // Stops compiling if Stage gains a member.
 auto members_of(const passes::Stage& stage) {
-  const auto& [model, entry_point, specialization, size, may_vary, is_full, has_base] = stage;
-  return std::tie(model, entry_point, specialization, size, may_vary, is_full, has_base);
+  const auto& [model, entry_point, specialization, size, may_vary, is_full, has_base,
+               robust_storage, robust_uniforms] = stage;
+  return std::tie(model, entry_point, specialization, size, may_vary, is_full, has_base,
+                  robust_storage, robust_uniforms);
 }
 
 }  // namespace

@@ -42,6 +42,13 @@ passes::Stage common_stage_of(const Info& info, bool allows_dispatch_base) {
   return stage;
 }
 
+std::optional<bool> robustness_of(VkPipelineRobustnessBufferBehavior behavior) {
+  if (behavior == VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_DEVICE_DEFAULT) {
+    return std::nullopt;
+  }
+  return behavior != VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_DISABLED;
+}
+
 void give_memory(const Device& device, Words original, passes::Lowered& lowered) try {
   const std::span blocks = lowered.needs.memory;
   const auto allocations = device.memory->bind(blocks, original, lowered.words);
@@ -95,7 +102,15 @@ std::optional<Words> spirv_in(const Device& device, const void* code, size_t siz
 }
 
 passes::Stage stage_of(const PipelineStage& stage) {
-  return common_stage_of(stage.info, stage.allows_dispatch_base);
+  passes::Stage result = common_stage_of(stage.info, stage.allows_dispatch_base);
+  // What the stage itself asks for comes last, and overrides the pipeline.
+  for (const void* chain : {stage.pipeline_chain, stage.info.pNext}) {
+    if (const auto* asked = plan::find_in_chain<VkPipelineRobustnessCreateInfo>(chain)) {
+      result.has_robust_storage_buffers = robustness_of(asked->storageBuffers);
+      result.has_robust_uniform_buffers = robustness_of(asked->uniformBuffers);
+    }
+  }
+  return result;
 }
 
 passes::Stage stage_of(const VkShaderCreateInfoEXT& info) {

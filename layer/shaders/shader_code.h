@@ -23,6 +23,7 @@ std::optional<Words> spirv_in(const Device& device, const void* code, size_t siz
 struct PipelineStage {
   const VkPipelineShaderStageCreateInfo& info;
   bool allows_dispatch_base;
+  const void* pipeline_chain;
 };
 
 passes::Stage stage_of(const PipelineStage& stage);

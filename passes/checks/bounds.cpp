@@ -125,13 +125,25 @@ class BoundsCheck {
     return false;
   }
 
+  bool is_robust(const Instruction& buffer) const {
+    const Type pointer(module_, buffer.type);
+    Type block = pointer.pointee();
+    if (block.is(Op::OpTypeArray, Op::OpTypeRuntimeArray)) {
+      block = block.element();
+    }
+    const bool is_storage = pointer.storage_class() == StorageClass::StorageBuffer ||
+                            ir::Decorations(module_, block.id()).has(spv::Decoration::BufferBlock);
+    const Stage& stage = shader_.lowering.require_stage();
+    return (is_storage ? stage.has_robust_storage_buffers : stage.has_robust_uniform_buffers)
+        .value_or(shader_.lowering.options.target.has_robust_buffers);
+  }
+
   // Nothing if the index at `depth` needs no check. `outer` is the composite around `type`.
   std::optional<Value> length_to_check(Builder& b, const Instruction& user, const AccessPath& path,
                                        size_t depth, Type outer, Type type) const {
     const StorageClass storage = Type(module_, path.root->type).storage_class();
     const bool is_descriptor = depth == 0 && path.root->is(Op::OpVariable);
-    if (is_described_buffer(storage) && !is_descriptor &&
-        shader_.lowering.options.target.has_robust_buffers) {
+    if (is_described_buffer(storage) && !is_descriptor && is_robust(*path.root)) {
       return std::nullopt;
     }
     if (type.is(Op::OpTypeArray, Op::OpTypeMatrix, Op::OpTypeVector)) {

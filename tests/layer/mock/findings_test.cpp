@@ -9,6 +9,7 @@
 
 #include "base/hash.h"
 #include "passes/checks/finding.h"
+#include "passes/ir/header.h"
 #include "rewriter/report/records.h"
 #include "tests/layer/mock/shaders.h"
 
@@ -197,6 +198,33 @@ TEST_F(Delivery, FailsThePipelineIfThereIsNoMemoryForFindings) {
   EXPECT_EQ(start(), VK_ERROR_OUT_OF_DEVICE_MEMORY);
   EXPECT_THAT(session->log(), HasSubstr("error: shader " + base::shader_hash(code)));
   EXPECT_THAT(session->log(), HasSubstr("no memory for its findings"));
+}
+
+// Enabling pipelineRobustness makes nothing robust until a pipeline or a stage asks for it.
+TEST_F(Delivery, ChecksBuffersUnlessTheirOwnPipelineIsRobust) {
+  auto feature = make<VkPhysicalDevicePipelineRobustnessFeatures>();
+  feature.pipelineRobustness = VK_TRUE;
+  driver.extensions.emplace_back(VK_EXT_PIPELINE_ROBUSTNESS_EXTENSION_NAME);
+  ASSERT_EQ(start({.pNext = &feature}), VK_SUCCESS) << session->log();
+  VkShaderModule module =
+      create_module(*session, runtime::compile_glsl(VK_SHADER_STAGE_COMPUTE_BIT, R"(#version 450
+      layout(binding = 0) buffer Data { uint index; uint words[]; };
+      void main() { words[index] = 1; })"));
+  const auto is_checked = [&](const void* of_pipeline, const void* of_stage) {
+    VkComputePipelineCreateInfo info = compute_info(module, of_stage);
+    info.pNext = of_pipeline;
+    EXPECT_EQ(create_pipeline(*session, info), VK_SUCCESS);
+    return ir::read_header(driver.compiled.back())
+        .declares(spv::Capability::PhysicalStorageBufferAddresses);
+  };
+  auto storage = make<VkPipelineRobustnessCreateInfo>();
+  auto uniforms = storage;
+  storage.storageBuffers = uniforms.uniformBuffers =
+      VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_ROBUST_BUFFER_ACCESS;
+  EXPECT_TRUE(is_checked(nullptr, nullptr));
+  EXPECT_FALSE(is_checked(&storage, nullptr));
+  EXPECT_FALSE(is_checked(&uniforms, &storage));
+  EXPECT_TRUE(is_checked(&storage, &uniforms));
 }
 
 TEST_F(Delivery, SaysSoWhereTheDriverLacksBufferAddresses) {

@@ -1,8 +1,14 @@
 #include "plan/settings/suppressions.h"
 
+#include <fnmatch.h>
 #include <gmock/gmock.h>
 
+#include <algorithm>
+
+#include "base/text.h"
 #include "plan/settings/settings.h"
+#include "tests/support/effort.h"
+#include "tests/support/random.h"
 
 namespace downshift::plan {
 namespace {
@@ -41,6 +47,21 @@ TEST(Suppressions, MatchAShaderByHashOrName) {
   }
   for (const char* line : {"shader=Sky", "shader=Module check=races"}) {
     EXPECT_FALSE(suppression_from(line).covers_shader(Check::bounds, hash, names)) << line;
+  }
+}
+
+TEST(Suppressions, MatchWildcardsAsTheShellDoes) {
+  test::Random random(1);
+  const auto word_of = [&](std::string_view letters) {
+    std::string word(random.below(7), ' ');
+    std::ranges::generate(word, [&] { return random.among(letters); });
+    return word;
+  };
+  for (uint32_t round = 0; round < 5000 * test::effort(); ++round) {
+    const std::string pattern = word_of("ab*");
+    const std::string text = word_of("ab");
+    ASSERT_EQ(base::matches(pattern, text), fnmatch(pattern.c_str(), text.c_str(), 0) == 0)
+        << pattern << ' ' << text;
   }
 }
 
