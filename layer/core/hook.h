@@ -149,7 +149,6 @@ std::span<const Hook> set_hooks();
 std::span<const Hook> push_hooks();
 }  // namespace formatless
 namespace ranges {
-std::span<const Hook> granule_hooks();
 std::span<const Hook> buffer_hooks();
 std::span<const Hook> descriptor_hooks();
 std::span<const Hook> template_hooks();

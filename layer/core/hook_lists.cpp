@@ -22,7 +22,6 @@ std::vector<Hook> numbered(std::initializer_list<std::span<const Hook>> lists) {
 std::span<const Hook> all_instance_hooks() {
   static const NeverDestroyed<std::vector<Hook>> hooks(numbered({
       messenger_hooks(),
-      ranges::granule_hooks(),
       query_hooks(),
       imitation::format_query_hooks(),
       imitation::queue_query_hooks(),

@@ -148,7 +148,7 @@ Device::Device(const DeviceDispatch& next, const Instance& instance, const plan:
       supplied_commands(supplied_to(plan, info)),
       fingerprint(fingerprint_for_device(plan)),
       accepts_glsl(enables(info, VK_NV_GLSL_SHADER_EXTENSION_NAME)),
-      padding(ranges::padding_for(instance, physical_device, plan, info)),
+      padding(ranges::padding_for(plan, info)),
       rewriter(options_for(plan.lowering, padding.get(), info),
                options_for(plan.exempt_lowering, padding.get(), info), instance.workspace),
       memory(std::make_unique<ShaderMemory>(*this)),

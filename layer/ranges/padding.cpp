@@ -8,7 +8,6 @@ namespace downshift::layer::ranges {
 namespace {
 
 using plan::find_in_chain;
-using Robustness2 = VkPhysicalDeviceRobustness2PropertiesEXT;
 
 constexpr VkDeviceSize word_size = 4;
 
@@ -20,49 +19,21 @@ VkDeviceSize rounded_up(VkDeviceSize size) {
   return rounded_down(size + word_size - 1);
 }
 
-using plan::Flag;
-const Flag robust_access = DOWNSHIFT_FLAG(Features2, features.robustBufferAccess);
+constexpr plan::Fact robust_access = DOWNSHIFT_FACT(Features2, features.robustBufferAccess);
+constexpr plan::Fact robust_access2 = DOWNSHIFT_FACT(Robustness2FeaturesEXT, robustBufferAccess2);
+constexpr plan::Fact maintenance4 = DOWNSHIFT_FACT(Vulkan13Features, maintenance4);
+constexpr plan::Fact storage_granule =
+    DOWNSHIFT_FACT(Robustness2PropertiesEXT, robustStorageBufferAccessSizeAlignment);
+constexpr plan::Fact uniform_granule =
+    DOWNSHIFT_FACT(Robustness2PropertiesEXT, robustUniformBufferAccessSizeAlignment);
 
 bool is_storage(VkDescriptorType type) {
   return type == VK_DESCRIPTOR_TYPE_STORAGE_BUFFER ||
          type == VK_DESCRIPTOR_TYPE_STORAGE_BUFFER_DYNAMIC;
 }
 
-template <typename Struct>
-bool enables_member(const VkDeviceCreateInfo& info, VkBool32 Struct::* member) {
-  const auto* features = find_in_chain<Struct>(info.pNext);
-  return features && features->*member == VK_TRUE;
-}
-
-bool checks_whole_words(const Instance& instance, VkPhysicalDevice physical_device,
-                        const plan::Plan& plan) {
-  Robustness2 granules = {.sType = plan::structure_type<Robustness2>};
-  if (plan.driver.has_extension("VK_EXT_robustness2") ||
-      plan.driver.has_extension("VK_KHR_robustness2")) {
-    VkPhysicalDeviceProperties2 properties = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
-                                              &granules};
-    instance.next.vkGetPhysicalDeviceProperties2(physical_device, &properties);
-  }
-  return granules.robustStorageBufferAccessSizeAlignment >= word_size &&
-         granules.robustUniformBufferAccessSizeAlignment >= word_size;
-}
-
-// An emulated access touches a whole word, so robustness2 can promise no finer bounds than that.
-void present_granules(Instance& instance, PFN_vkGetPhysicalDeviceProperties2 next,
-                      VkPhysicalDevice physical_device, VkPhysicalDeviceProperties2* properties) {
-  next(physical_device, properties);
-  auto* granules = plan::find_in_output_chain<Robustness2>(properties);
-  const auto is_emulated_storage = [](const plan::FeatureStatus& status) {
-    return status.support == plan::Support::emulated &&
-           (status.feature == Feature::storage8 || status.feature == Feature::storage16);
-  };
-  if (granules &&
-      std::ranges::any_of(instance.plan_for(physical_device).features, is_emulated_storage)) {
-    for (VkDeviceSize* granule : {&granules->robustStorageBufferAccessSizeAlignment,
-                                  &granules->robustUniformBufferAccessSizeAlignment}) {
-      *granule = rounded_up(*granule);
-    }
-  }
+bool checks_whole_words(const plan::DeviceDescription& driver) {
+  return std::min(driver.get(storage_granule), driver.get(uniform_granule)) >= word_size;
 }
 
 VkDeviceSize size_with_room(const VkBufferCreateInfo& info, const Padding& padding) {
@@ -98,15 +69,13 @@ void warn_of_rounding(const Device& device, VkDeviceSize asked, VkDeviceSize bou
 
 }  // namespace
 
-std::unique_ptr<Padding> padding_for(const Instance& instance, VkPhysicalDevice physical_device,
-                                     const plan::Plan& plan, const VkDeviceCreateInfo& info) {
+std::unique_ptr<Padding> padding_for(const plan::Plan& plan, const VkDeviceCreateInfo& info) {
   const FeatureSet native = plan.lowering.target.features;
   const bool has_bytes = enables(info, plan::facts::storage_buffer_8bit);
   const bool has_shorts = enables(info, plan::facts::storage_buffer_16bit);
   const bool emulates = (has_bytes && !native.contains(Feature::storage8)) ||
                         (has_shorts && !native.contains(Feature::storage16));
-  if (!emulates || !enables(info, robust_access.fact) ||
-      checks_whole_words(instance, physical_device, plan)) {
+  if (!emulates || !enables(info, robust_access) || checks_whole_words(plan.driver)) {
     return nullptr;
   }
   // The mark lies beyond the bounds that robustness2 promises, where only a native narrow access
@@ -114,12 +83,8 @@ std::unique_ptr<Padding> padding_for(const Instance& instance, VkPhysicalDevice 
   const bool has_native_narrow_access = (has_bytes && native.contains(Feature::storage8)) ||
                                         (has_shorts && native.contains(Feature::storage16));
   auto padding = std::make_unique<Padding>();
-  padding->marks_true_size =
-      !has_native_narrow_access ||
-      !enables_member(info, &VkPhysicalDeviceRobustness2FeaturesEXT::robustBufferAccess2);
-  padding->stays_within_alignment =
-      enables_member(info, &VkPhysicalDeviceMaintenance4Features::maintenance4) ||
-      enables_member(info, &VkPhysicalDeviceVulkan13Features::maintenance4);
+  padding->marks_true_size = !has_native_narrow_access || !enables(info, robust_access2);
+  padding->stays_within_alignment = enables(info, maintenance4);
   return padding;
 }
 
@@ -171,14 +136,6 @@ void pad(const Device& device, VkDescriptorType type, VkDescriptorBufferInfo& in
     info.range = room < word_size ? room : rounded_down(room);
     warn_of_rounding(device, asked, info.range);
   }
-}
-
-std::span<const Hook> granule_hooks() {
-  static const std::array hooks = {
-      DOWNSHIFT_HOOK(vkGetPhysicalDeviceProperties2, present_granules),
-      DOWNSHIFT_HOOK(vkGetPhysicalDeviceProperties2KHR, present_granules),
-  };
-  return hooks;
 }
 
 }  // namespace downshift::layer::ranges

@@ -29,8 +29,7 @@ struct Padding {
 
 // Null unless the application enables robust buffer access together with emulated narrow storage,
 // on a driver that checks ranges to the byte.
-std::unique_ptr<Padding> padding_for(const Instance& instance, VkPhysicalDevice physical_device,
-                                     const plan::Plan& plan, const VkDeviceCreateInfo& info);
+std::unique_ptr<Padding> padding_for(const plan::Plan& plan, const VkDeviceCreateInfo& info);
 
 inline bool is_padding(const Device& device) {
   return device.padding != nullptr;

@@ -36,7 +36,18 @@ Emulation emulate_storage(Feature /*feature*/, const Situation& situation) {
       !situation.driver.has_extension(VK_KHR_STORAGE_BUFFER_STORAGE_CLASS_EXTENSION_NAME)) {
     return Impossible{"its extension needs Vulkan 1.1 or VK_KHR_storage_buffer_storage_class"};
   }
-  return Possible{};
+  // An emulated access touches a whole word, so robustness2 can promise no finer bounds than that.
+  constexpr uint32_t word = 4;
+  Possible emulation;
+  for (const Fact& granule :
+       {DOWNSHIFT_FACT(Robustness2PropertiesEXT, robustStorageBufferAccessSizeAlignment),
+        DOWNSHIFT_FACT(Robustness2PropertiesEXT, robustUniformBufferAccessSizeAlignment)}) {
+    if (situation.driver.get(granule) % word != 0) {
+      emulation.cleared.push_back({granule, word - 1});
+      emulation.raised.push_back({granule, word});
+    }
+  }
+  return emulation;
 }
 
 constexpr std::string_view needs_own_type = "only the driver's own type can have that";

@@ -238,12 +238,6 @@ void get_features2(VkPhysicalDevice physical_device, VkPhysicalDeviceFeatures2* 
       member->write(node, complete.value(*member));
     }
   }
-  if (auto* found = find_in_output_chain<VkPhysicalDeviceBufferDeviceAddressFeatures>(features)) {
-    found->bufferDeviceAddress = VK_TRUE;
-  }
-  if (auto* found = find_in_output_chain<VkPhysicalDeviceVulkan12Features>(features)) {
-    found->bufferDeviceAddress = VK_TRUE;
-  }
 }
 
 void get_properties(VkPhysicalDevice physical_device, VkPhysicalDeviceProperties* properties) {
