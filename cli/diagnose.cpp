@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "cli/launch/environment.h"
 #include "cli/launch/launch.h"
+#include "cli/output_file.h"
 #include "cli/setting_options.h"
 #include "cli/subcommands.h"
 #include "cli/wording.h"
@@ -80,8 +81,7 @@ void review_shaders(const rewriter::Report& report, Diagnosis& diagnosis) {
     diagnosis.errors.emplace_back(
         diagnosis.warnings.empty()
             ? "no shader was checked: each was left out by --only-shaders or --skip-shaders, or "
-              "never "
-              "became part of a pipeline"
+              "never became part of a pipeline"
             : "no shader could be checked. Run the program on another driver, such as lavapipe");
   }
 }
@@ -194,6 +194,7 @@ class DiagnoseCommand final : public Subcommand {
     if (json_ && sarif_ == "-") {
       throw plan::SettingError("--json and --sarif cannot both go to the standard output");
     }
+    check_output_path(sarif_, "--sarif");
     turn_checks_on();
     const Diagnosis diagnosis = diagnosis_of(run());
     print_diagnosis(diagnosis, has_document() ? std::cerr : std::cout);
@@ -234,7 +235,7 @@ class DiagnoseCommand final : public Subcommand {
     if (sarif_ == "-") {
       std::cout << text;
     } else {
-      base::write_file_atomically(sarif_, std::as_bytes(std::span(text)));
+      write_output_file(sarif_, text);
     }
   }
 

@@ -144,7 +144,9 @@ void parse(const SettingRow& row, std::string_view text, ShaderHashes& value) {
 }
 
 void parse(const SettingRow& /*row*/, std::string_view path, std::vector<Suppression>& value) {
-  value = read_suppressions(std::string(path));
+  if (!path.empty()) {
+    value = read_suppressions(std::string(path));
+  }
 }
 
 void parse(const SettingRow& row, std::string_view text, LogLevel& value) {

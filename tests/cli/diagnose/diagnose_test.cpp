@@ -98,7 +98,8 @@ TEST(Diagnose, WritesJsonAndSarifWithSuppressions) {
 
 TEST(Diagnose, RefusesMisuseBeforeItRunsTheProgram) {
   for (const Arguments& options :
-       {Arguments{"--suppressions=absent.txt"}, Arguments{"--json", "--sarif=-"}}) {
+       {Arguments{"--suppressions=absent.txt"}, Arguments{"--sarif=absent/out.sarif"},
+        Arguments{"--json", "--sarif=-"}}) {
     const Finished finished = diagnose(options, {sound});
     EXPECT_EQ(finished.status, 2) << options.front();
     EXPECT_THAT(finished.out + finished.err, Not(HasSubstr("ran a shader")));

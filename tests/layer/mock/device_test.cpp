@@ -52,7 +52,8 @@ TEST(Instance, StaysAtVulkan10UnderALoaderThatKnowsNoMore) {
 
 TEST(Queries, AgreeInEveryFormAndAlias) {
   Driver driver;
-  Session session(driver, {{"force_lower", "subgroup_vote, subgroup_ballot, subgroup_arithmetic"}});
+  Session session(driver, {{"force_lower", "subgroup_vote, subgroup_ballot, subgroup_arithmetic"},
+                           {"workgroup_memory", "16384"}});
   auto vulkan11 = make<VkPhysicalDeviceVulkan11Properties>();
   auto subgroup = make<VkPhysicalDeviceSubgroupProperties>(&vulkan11);
   auto properties = make<VkPhysicalDeviceProperties2>(&subgroup);
@@ -65,7 +66,7 @@ TEST(Queries, AgreeInEveryFormAndAlias) {
 
   VkPhysicalDeviceProperties plain{};
   CALL_PHYSICAL(session, vkGetPhysicalDeviceProperties, &plain);
-  EXPECT_LT(plain.limits.maxComputeSharedMemorySize, 32768u);
+  EXPECT_EQ(plain.limits.maxComputeSharedMemorySize, 16384u);
   EXPECT_EQ(plain.limits.maxComputeSharedMemorySize,
             properties.properties.limits.maxComputeSharedMemorySize);
 

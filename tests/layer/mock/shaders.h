@@ -13,6 +13,7 @@ inline Words shader_storing(const std::string& expression,
   return runtime::compile_glsl(stage, R"(#version 460
       #extension GL_KHR_shader_subgroup_clustered : require
       #extension GL_EXT_ray_tracing : enable
+      #extension GL_EXT_shader_explicit_arithmetic_types_int64 : require
       layout(binding = 0) buffer Data { uint word; };
       void main() { word = )" + expression +
                                           "; }");

@@ -36,7 +36,8 @@ class StoredCode : public testing::Test {
   Session first{driver};
   Session same{driver};
   Session other{driver, {{"passes", "subgroup_size_constant"}}};
-  Words words = shader_storing("subgroupClusteredAdd(word, 2)");
+  // The driver lacks 64-bit integers, and lowering them need not wait for a pipeline.
+  Words words = shader_storing("uint(uint64_t(word) * word >> 32)");
 };
 
 TEST_F(StoredCode, ModuleIdentifiers) {

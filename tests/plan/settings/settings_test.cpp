@@ -170,7 +170,10 @@ TEST(SettingsEnvironment, PrefersTheShortSpellingAndWarnsOfTypos) {
       {"VK_DOWNSHIFT_HIDDEN", "subgroup_vote"},
       {"VK_LOG_LEVEL", "another layer's"},
   })});
-  EXPECT_EQ(settings, (Settings{.validate = true, .log_file = "long", .dump_dir = "short"}));
+  EXPECT_EQ(settings, (Settings{.validate = true,
+                                .log_file = "long",
+                                .dump_dir = "short",
+                                .spelling = Spelling::variable}));
   EXPECT_THAT(warnings, ElementsAre(HasSubstr("nearest is VK_DOWNSHIFT_HIDE")));
 }
 
