@@ -1,5 +1,7 @@
 // What the reporting checks cost, beside the validation layer's GPU-assisted checks.
 
+#include <cstdlib>
+
 #include "bench/kernels.h"
 #include "samples/runtime/glsl.h"
 #include "tests/support/environment.h"
@@ -155,10 +157,10 @@ void gpu_assisted_validation(benchmark::State& state, const CheckedKernel& kerne
   const runtime::Shader shader{runtime::compile_glsl(VK_SHADER_STAGE_COMPUTE_BIT,
                                                      std::string(checked_prelude) + kernel.body)};
   const BareOrAssisted bare({});
-  BareOrAssisted assisted({{test::validation_layer,
-                            {{"gpuav_enable", "true"},
-                             {"gpuav_force_on_robustness", "false"},
-                             {"validate_core", "false"}}}});
+  // As a layer setting it would have to be a VkBool32, and the runtime passes only text.
+  setenv("VK_KHRONOS_VALIDATION_GPUAV_ENABLE", "1", 1);
+  BareOrAssisted assisted({{test::validation_layer}});
+  unsetenv("VK_KHRONOS_VALIDATION_GPUAV_ENABLE");
   require_instrumentation(assisted);
   if (phase == Phase::compile) {
     compare(state, {.baseline = [&] { bare.compile(shader).dispatch(); },
