@@ -40,7 +40,8 @@ bool FlatFunction::is_feasible(ir::Function& function) {
     for_each_instruction(*callee, [&](const Instruction& instruction) {
       size += instruction.is(Op::OpFunctionCall) ? sizes[instruction.id(0)] : 1;
     });
-    if ((sizes[callee->id()] = size) > max_inlined_instructions) {
+    sizes[callee->id()] = size;
+    if (size > max_inlined_instructions) {
       return false;
     }
   }

@@ -42,7 +42,7 @@ class Recorder {
   void record_race(SiteIndex site, Value partner, Value is_in_lockstep, ir::Values values);
 
   // Emits the end of an invocation. Nothing may be recorded after the first call.
-  void flush(Builder& b, ir::LayerMemory& memory) const;
+  void flush(Builder& caller, ir::LayerMemory& memory) const;
 
  private:
   void remember(Value when, SiteIndex site, Value tag, ir::Values values);

@@ -48,6 +48,7 @@ Id zeros_of(Type type) {
     return constant_null(type);
   }
   std::vector<ir::Operand> elements;
+  elements.reserve(type.element_count());
   for (uint32_t index = 0; index < type.element_count(); ++index) {
     elements.emplace_back(zeros_of(type.element(index)));
   }

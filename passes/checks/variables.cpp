@@ -58,7 +58,7 @@ class VariableSearch {
   void note_use(Instruction& user, size_t operand) {
     const Instruction* used =
         user.operands[operand].is_id() ? module_.find(user.id(operand)) : nullptr;
-    if (!used || used->type == Id::none || !Type(module_, used->type).is_pointer()) {
+    if (used == nullptr || used->type == Id::none || !Type(module_, used->type).is_pointer()) {
       return;
     }
     const AccessPath path = access_path(module_, used->result());

@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "tests/support/effort.h"
 #include "tests/support/files.h"
 #include "tests/support/process.h"
 
@@ -18,7 +19,9 @@ TEST(Samples, AreSilentUnderTheChecks) {
   expect_no_findings({"--", DOWNSHIFT_CLUSTERED_SUM});
   expect_no_findings({"--", DOWNSHIFT_INDIRECT_SCENE, folder.path() / "scene.png"});
   expect_no_findings({"--", DOWNSHIFT_SPARSE, DOWNSHIFT_SOURCE_DIR "/samples/sparse/example.mtx"});
-  expect_no_findings({"--subgroup-size=32", "--", DOWNSHIFT_RADIX_SORT});
+  if (effort() > 1) {  // SwiftShader is slow to compile checks that are coarsened eight times.
+    expect_no_findings({"--subgroup-size=32", "--", DOWNSHIFT_RADIX_SORT});
+  }
 }
 
 }  // namespace
