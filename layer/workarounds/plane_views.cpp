@@ -51,7 +51,7 @@ void destroy_planes(const Device& device, std::span<const VkImage> planes) {
 VkResult create_with_planes(Device& device, PFN_vkCreateImage next, VkDevice handle,
                             const VkImageCreateInfo* info, const VkAllocationCallbacks* allocator,
                             VkImage* made) {
-  const auto planar = std::ranges::find(planar_formats, info->format, &PlanarFormat::format);
+  const auto* planar = std::ranges::find(planar_formats, info->format, &PlanarFormat::format);
   const VkResult result = next(handle, info, allocator, made);
   if (result != VK_SUCCESS || planar == planar_formats.end() ||
       (info->usage & VK_IMAGE_USAGE_STORAGE_BIT) == 0) {

@@ -17,7 +17,9 @@ namespace {
 using testing::HasSubstr;
 using testing::Not;
 
-const GpuOptions emulating = {.force_lower = {Feature::float_atomics}};
+GpuOptions emulating() {
+  return {.force_lower = {Feature::float_atomics}};
+}
 
 constexpr const char* atomic_extensions = R"(#version 460
   #extension GL_EXT_shader_atomic_float : require
@@ -37,7 +39,7 @@ Words bits_of(const std::vector<float>& floats) {
 }
 
 TEST(FloatAtomics, PresentOnlyTheBitsThatWork) {
-  const Gpu gpu(emulating);
+  const Gpu gpu(emulating());
   const auto& add = gpu.presented().atomic_float;
   const auto& min_max = gpu.presented().atomic_float2;
   EXPECT_TRUE(add.shaderBufferFloat32Atomics && add.shaderBufferFloat32AtomicAdd &&
@@ -52,7 +54,7 @@ TEST(FloatAtomics, PresentOnlyTheBitsThatWork) {
 
 TEST(FloatAtomics, AddInEveryVersionAndMemoryModel) {
   using enum runtime::SpirvVersion;
-  const Gpu gpu(emulating);
+  const Gpu gpu(emulating());
   for (const auto& [version, model] : {std::pair{v1_0, ""}, std::pair{v1_3, ""},
                                        std::pair{v1_6, "#pragma use_vulkan_memory_model\n"}}) {
     const Words code = atomic_shader(model + std::string(R"(
@@ -92,7 +94,7 @@ TEST(FloatAtomics, RoundAsSomeSequenceOfSingleAdditions) {
       if (job.bin < 8) olds[gl_GlobalInvocationID.x] = atomicAdd(bins[job.bin], job.operand);
     })");
   for (const std::optional<uint32_t> size : {std::optional<uint32_t>(), std::optional(32U)}) {
-    const Gpu gpu({.force_lower = emulating.force_lower, .subgroup_size = size});
+    const Gpu gpu({.force_lower = emulating().force_lower, .subgroup_size = size});
     for (uint32_t seed = 0; seed < 3 * effort(); ++seed) {
       Random random(seed);
       Words jobs;
@@ -118,7 +120,7 @@ TEST(FloatAtomics, RoundAsSomeSequenceOfSingleAdditions) {
 TEST(FloatAtomics, EndOnNaNAndNegativeZero) {
   constexpr float nan = std::numeric_limits<float>::quiet_NaN();
   constexpr float tiny = std::numeric_limits<float>::denorm_min();
-  const Gpu gpu(emulating);
+  const Gpu gpu(emulating());
   const runtime::Buffer operands(gpu.device(),
                                  std::vector{1.0F, -0.0F, nan, 3.0F, -0.0F, 0.0F, tiny, -2.0F});
   const runtime::Buffer cells(gpu.device(),
@@ -165,11 +167,11 @@ TEST(FloatAtomics, WorkInWorkgroupMemoryBesideOtherData) {
       o[0] = cell.sums.x; o[1] = cell.sums.y; o[2] = cell.sums.z;
       o[3] = cell.flag ? float(cell.count + cell.tag) : 0;
     })");
-  EXPECT_EQ(Gpu(emulating).compute({code}, {}, 4), bits_of({8, 63, -63, 73}));
+  EXPECT_EQ(Gpu(emulating()).compute({code}, {}, 4), bits_of({8, 63, -63, 73}));
 }
 
 TEST(FloatAtomics, LoadStoreAndExchangeThoughNoCapabilityShowsThem) {
-  const Gpu gpu(emulating);
+  const Gpu gpu(emulating());
   const Words code = atomic_shader(R"(
     shared float cell;
     layout(binding = 1) buffer O { float o[]; };
@@ -183,7 +185,7 @@ TEST(FloatAtomics, LoadStoreAndExchangeThoughNoCapabilityShowsThem) {
 }
 
 TEST(FloatAtomics, FollowLayoutsDescriptorArraysAndAddresses) {
-  const Gpu gpu(emulating);
+  const Gpu gpu(emulating());
   const runtime::Buffer first(gpu.device(), Words(8));
   const runtime::Buffer second(gpu.device(), Words(8));
   const VkBufferDeviceAddressInfo info{.sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
@@ -213,7 +215,7 @@ TEST(FloatAtomics, FollowLayoutsDescriptorArraysAndAddresses) {
 }
 
 TEST(FloatAtomics, DoNothingOutOfBoundsUnderRobustAccess) {
-  const Gpu gpu({.force_lower = emulating.force_lower, .robustness = runtime::Robustness::on});
+  const Gpu gpu({.force_lower = emulating().force_lower, .robustness = runtime::Robustness::on});
   const Words code = atomic_shader(R"(
     layout(binding = 1) buffer O { float o[]; };
     layout(local_size_x = 16) in;
@@ -223,7 +225,7 @@ TEST(FloatAtomics, DoNothingOutOfBoundsUnderRobustAccess) {
 
 // The triangle's edge leaves helper invocations in many quads.
 TEST(FloatAtomicsDrawing, CountOnlyRealFragments) {
-  const Gpu gpu(emulating);
+  const Gpu gpu(emulating());
   const runtime::Buffer total(gpu.device(), Words(1));
   const runtime::Canvas canvas(gpu.device(), {15, 15});
   const runtime::GraphicsPipeline pipeline(
@@ -246,7 +248,7 @@ TEST(FloatAtomicsDrawing, CountOnlyRealFragments) {
 }
 
 TEST(FloatAtomics, FollowAPointerIntoEitherOfTwoBuffers) {
-  const Gpu gpu(emulating);
+  const Gpu gpu(emulating());
   if (gpu.presented().features11.variablePointers == VK_FALSE) {
     GTEST_SKIP() << "this driver has no variable pointers, and the other one covers them";
   }

@@ -109,7 +109,8 @@ void expect_texel(const KnownFormat& known, const Words& contents, std::span<con
                                             ? known.coding
                                             : Coding::floating);
     const bool is_normalized = known.coding == Coding::unorm || known.coding == Coding::snorm;
-    const double tolerance = known.coding == Coding::srgb ? 1e-4 : 2e-7 * is_normalized;
+    const double rounding = is_normalized ? 2e-7 : 0;
+    const double tolerance = known.coding == Coding::srgb ? 1e-4 : rounding;
     EXPECT_THAT(value, testing::NanSensitiveDoubleNear(expected.at(i), tolerance))
         << "format " << known.format << ", channel " << i;
   }

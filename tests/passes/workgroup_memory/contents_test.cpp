@@ -38,11 +38,12 @@ class NestedStructs {
           depth > 0 && random_.one_in(3) ? add_struct(depth - 1, inner) : choose_leaf(inner);
       const std::string field = "m" + std::to_string(member);
       const bool is_array = random_.one_in(3);
-      members += type + " " + field + (is_array ? "[2]; " : "; ");
+      members += substitute("${type} ${field}${size}; ",
+                            {{"type", type}, {"field", field}, {"size", is_array ? "[2]" : ""}});
       for (const std::string& index :
            is_array ? std::vector<std::string>{"[0]", "[1]"} : std::vector<std::string>{""}) {
         for (const Scalar& scalar : inner) {
-          found.push_back({"." + field + index + scalar.path, scalar.type});
+          found.push_back({("." + field).append(index).append(scalar.path), scalar.type});
         }
       }
     }
@@ -82,16 +83,18 @@ TEST(SpilledContents, SurviveRandomStructs) {
     std::string reads;
     for (uint32_t k = 0; k < count; ++k) {
       const auto& [path, type] = structs.scalars[k];
-      const std::string number = std::to_string(k);
-      writes += "all.items[i]" + path + " = " + type + "((i * 7 + " + number + ") % 101);\n";
-      reads += "o[" + number + " * 8 + i] = uint(all.items[7 - i]" + path + ");\n";
+      const std::map<std::string, std::string> values = {
+          {"path", path}, {"type", type}, {"k", std::to_string(k)}};
+      writes += substitute("all.items[i]${path} = ${type}((i * 7 + ${k}) % 101);\n", values);
+      reads += substitute("o[${k} * 8 + i] = uint(all.items[7 - i]${path});\n", values);
     }
     const Words code = workgroup_shader(
         8,
         structs.declarations + "struct All { uint padding[8192]; " + structs.name +
             " items[8]; }; shared All all;",
-        writes + "barrier();" + structs.name +
-            " next = all.items[(i + 1) % 8]; barrier(); all.items[i] = next; barrier();" + reads);
+        substitute("${writes} barrier(); ${type} next = all.items[(i + 1) % 8]; barrier();"
+                   "all.items[i] = next; barrier(); ${reads}",
+                   {{"writes", writes}, {"type", structs.name}, {"reads", reads}}));
     EXPECT_EQ(gpu.compute({code}, {}, size_t{count} * 8),
               tabulate(count * 8,
                        [&](uint32_t at) {
