@@ -22,10 +22,10 @@ std::unordered_set<const ir::Block*> converged_blocks(const ir::Function& functi
   for (const ir::Block* block : uniformity.flow_of(function).cfg().order()) {
     const Divergence control = uniformity.of_control(*block);
     // The caller's lanes, or the callee's, may have been apart.
-    const bool is_unknown = block == &function.entry_block() ||
-                            std::any_of(block->begin(), block->end(), [](const Instruction& one) {
-                              return one.is(Op::OpFunctionCall);
-                            });
+    const bool is_unknown =
+        block == &function.entry_block() || std::ranges::any_of(*block, [](const Instruction& one) {
+          return one.is(Op::OpFunctionCall);
+        });
     if (control == Divergence::none || (control == Divergence::subgroups && !is_unknown)) {
       converged.insert(block);
     } else {

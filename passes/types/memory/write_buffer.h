@@ -12,9 +12,9 @@ class WriteBuffer {
   WriteBuffer(Module& module, FlatVariable& variable);
 
   void add(const Offset& at, Value bits, Value mask) const;
-  void flush(Builder& b) const;
+  void flush(Builder& caller) const;
   // Only if it holds any of the number of `width` bits that is about to be loaded.
-  void flush_for_load(Builder& b, const Offset& at, uint32_t width) const;
+  void flush_for_load(Builder& caller, const Offset& at, uint32_t width) const;
 
  private:
   FlatVariable* variable_;

@@ -8,7 +8,7 @@ namespace {
 
 // Each invocation chooses a buffer, and walks along it with a pointer that it hands to a function,
 // which adds 1 to what it points to. Then it stores how far it went.
-constexpr const char* shader = R"(
+constexpr const char* walking_shader = R"(
 OpCapability Shader
 OpCapability Int8
 OpCapability StorageBuffer8BitAccess
@@ -87,7 +87,8 @@ TEST_P(VariablePointers, LeadIntoEitherBuffer) {
   const Words initial = {0, 0x400030FF, 0x80706050};
   const runtime::Buffer first(gpu.device(), initial);
   const runtime::Buffer second(gpu.device(), initial);
-  runtime::Kernel(gpu.device(), {assemble(shader)}, {.buffers = {first, second}}).dispatch();
+  runtime::Kernel(gpu.device(), {assemble(walking_shader)}, {.buffers = {first, second}})
+      .dispatch();
   EXPECT_EQ(first.read(), (Words{6, 0x40013000, 0x80706051}));
   EXPECT_EQ(second.read(), (Words{6, 0x410031FF, 0x80706150}));
 }

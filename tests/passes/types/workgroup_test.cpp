@@ -10,7 +10,7 @@ using testing::HasSubstr;
 using testing::Not;
 
 // Each invocation reads what others wrote. The variables take `size` + 24 bytes.
-constexpr const char* shader = R"(
+constexpr const char* workgroup_shader = R"(
 layout(local_size_x = 64) in;
 layout(constant_id = 0) const uint size = 64;
 layout(binding = 1) buffer Out { uint sums[]; };
@@ -32,7 +32,7 @@ void main() {
 })";
 
 std::string run_with_size(const Gpu& gpu, uint32_t size) {
-  const Words code = compile_with_types(shader);
+  const Words code = compile_with_types(workgroup_shader);
   Words expected;
   for (uint32_t i = 0; i < 64; ++i) {
     expected.push_back(63 + i % 3 + ((size - 4) * i / 63 * 7 % 256 << 8));
