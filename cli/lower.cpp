@@ -118,7 +118,8 @@ void lower(const plan::Source& options, const LowerRequest& request) {
     outcome = rewriter.lower(words, choose_stage(words, request));
   }
   if (const auto* failure = std::get_if<passes::Failure>(&outcome)) {
-    throw std::runtime_error(request.input + ": " + failure->message);
+    throw std::runtime_error(request.input + ": " +
+                             plan::respell(failure->message, plan::Spelling::option));
   }
 
   const auto* lowered = std::get_if<passes::Lowered>(&outcome);

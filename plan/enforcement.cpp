@@ -24,14 +24,14 @@ Term term_for(const Fact& fact) {
   return {Term::Kind::flag, static_cast<uint16_t>(fact.id()), VK_TRUE};
 }
 
-// In the registry's tables for SPIR-V, each clause has one term. A feature is the best to name.
+// In the registry's tables for SPIR-V, each clause has one term. The first is the one to name: a
+// feature if there is one, and otherwise an extension.
 Grants grants_in(const Condition& condition) {
   Grants grants;
   for (const Clause& clause : condition.clauses()) {
     grants.insert(grants.end(), clause.terms().begin(), clause.terms().end());
   }
-  const auto feature = std::ranges::find(grants, Term::Kind::flag, &Term::kind);
-  std::rotate(grants.begin(), feature, grants.end());
+  std::rotate(grants.begin(), std::ranges::max_element(grants, {}, &Term::kind), grants.end());
   return grants;
 }
 
@@ -111,7 +111,7 @@ class DeviceRules final : public passes::enforce::Rules {
       case Demand::Kind::extension:
         return object_unless(condition_for_spirv_extension(demand.name), demand);
       case Demand::Kind::spirv_version:
-        return object_unless(grants_for_spirv(demand.amount), demand);
+        return object_to_version(demand);
       case Demand::Kind::subgroup_stage:
         return object_to_stage(static_cast<spv::ExecutionModel>(demand.amount));
       case Demand::Kind::feature:
@@ -143,6 +143,9 @@ class DeviceRules final : public passes::enforce::Rules {
     }
     Objection objection = remedies_.for_lack_of(grants);
     objection.name = name_of(grants.front());
+    for (const Term& term : std::span(grants).subspan(1)) {
+      objection.alternatives.push_back(name_of(term));
+    }
     objection.lack = demand.kind == Demand::Kind::feature ? "lacks it" : "lacks " + objection.name;
     objection.refuses |= scope_ == Scope::everything ||
                          std::ranges::any_of(grants, [&](Term term) { return is_decided(term); });
@@ -157,6 +160,15 @@ class DeviceRules final : public passes::enforce::Rules {
     return term.kind == Term::Kind::flag && shader_facts_.contains(FactId{term.index}) &&
            info_of(FactId{term.index}).aliases().front().structure !=
                structure_type<VkPhysicalDeviceFloatControlsProperties>;
+  }
+
+  std::optional<Objection> object_to_version(const Demand& demand) const {
+    std::optional<Objection> objection = object_unless(grants_for_spirv(demand.amount), demand);
+    if (objection && scope_ == Scope::everything) {
+      objection->remedy = "Compile it for Vulkan 1." +
+                          std::to_string(VK_API_VERSION_MINOR(presented_.api_version()));
+    }
+    return objection;
   }
 
   std::optional<Objection> object_to_stage(spv::ExecutionModel model) const {
@@ -209,7 +221,9 @@ class DeviceRules final : public passes::enforce::Rules {
 
   std::optional<Objection> object_to_amount(const Fact& limit, uint64_t amount) const {
     const uint64_t allowed = most_allowed(limit);
-    if (!presented_.states(limit) || weaker(limit, amount, allowed) == amount) {
+    // A limit of zero goes with a missing feature, which is the better cause to name.
+    const bool lacks_feature = allowed == 0 && limit.info().type == ValueType::natural;
+    if (!presented_.states(limit) || lacks_feature || weaker(limit, amount, allowed) == amount) {
       return std::nullopt;
     }
     Objection objection = remedies_.for_excess(limit, amount);

@@ -37,13 +37,6 @@ struct Unmatched {
   std::string reason;
 };
 
-// A device command that the driver has only under another name.
-struct SuppliedCommand {
-  std::string_view name;
-  std::string_view extension;  // Which the application must enable. Empty if none.
-  const char* drivers_name;
-};
-
 // Every answer to a query, every edit to vkCreateDevice and every choice of pass comes from here.
 struct Plan {
   DeviceDescription driver;
@@ -53,9 +46,7 @@ struct Plan {
   passes::Options exempt_lowering;  // Instead, for those that the settings do not select.
   std::vector<Prerequisite> prerequisites;  // Enabled whether or not the application asks.
 
-  // How the presented device's commands differ from the driver's.
-  std::set<std::string_view> withheld_commands;
-  std::vector<SuppliedCommand> supplied_commands;
+  std::set<std::string_view> withheld_commands;  // Those of hidden versions and extensions.
 
   // Tells code made under this plan from any other. Absent if no shader can be rewritten.
   std::optional<base::Fingerprint> fingerprint;

@@ -19,14 +19,31 @@ bool is_extension(const Term& term, std::string_view name) {
   return term.kind == Term::Kind::extension && device_extensions()[term.index] == name;
 }
 
-bool is_emulated_by(const Term& term, const FeatureRow& row) {
-  return (is_among(term, flags_of(row)) && !is_among(term, row.unemulated_flags)) ||
-         std::ranges::any_of(row.extensions,
-                             [&](const Extension& own) { return is_extension(term, own.name); });
+bool is_same(const Term& a, const Term& b) {
+  return a.kind == b.kind && a.index == b.index &&
+         (a.kind == Term::Kind::extension || (a.value & b.value) != 0);
+}
+
+// What a device gains when the row's feature is emulated.
+std::vector<Term> terms_emulated_by(const FeatureRow& row) {
+  std::vector<Term> terms;
+  for (const auto* flags : {&row.flags, &row.secondary_flags, &row.optional_flags}) {
+    for (const Flag& flag : *flags) {
+      terms.push_back({Term::Kind::flag, static_cast<uint16_t>(flag.fact.id()), flag.mask});
+    }
+  }
+  for (const Extension& extension : row.extensions) {
+    if (const std::optional<uint16_t> index = index_of_extension(extension.name)) {
+      terms.push_back({Term::Kind::extension, *index});
+    }
+  }
+  return terms;
 }
 
 bool is_hidden_with(const Term& term, const FeatureRow& row) {
-  return is_emulated_by(term, row) || is_among(term, row.unemulated_flags) ||
+  return is_among(term, flags_of(row)) ||
+         std::ranges::any_of(row.extensions,
+                             [&](const Extension& own) { return is_extension(term, own.name); }) ||
          std::ranges::any_of(row.dependents, [&](const Dependent& dependent) {
            return is_among(term, dependent.flags) ||
                   std::ranges::any_of(dependent.extensions,
@@ -59,6 +76,9 @@ Remedies::Remedies(const Plan& plan, const Settings& settings)
     if (!settings.force_lower.contains(row.feature) &&
         std::holds_alternative<Possible>(row.emulation(row.feature, situation))) {
       could_force_.insert(row.feature);
+      for (const Term& term : terms_emulated_by(row)) {
+        emulable_.emplace_back(term, row.feature);
+      }
     }
   }
   if (!settings.hidden_names.empty()) {
@@ -82,10 +102,10 @@ Objection Remedies::for_lack_of(std::span<const Term> terms) const {
       return take_out_of_hide(name_of(row.feature));
     }
   }
-  for (const FeatureRow& row : table_) {
-    if (could_force_.contains(row.feature) && is_emulated_by(terms.front(), row)) {
-      return emulate(row.feature,
-                     "`force_lower = " + std::string(name_of(row.feature)) + "` would emulate it");
+  for (const auto& [term, feature] : emulable_) {
+    if (is_same(term, terms.front())) {
+      return emulate(feature,
+                     "`force_lower = " + std::string(name_of(feature)) + "` would emulate it");
     }
   }
   return no_remedy("No setting emulates it");

@@ -27,6 +27,7 @@ class Remedies {
   std::vector<FeatureRow> table_ = feature_table();
   FeatureSet hidden_;
   FeatureSet could_force_;  // Those that `force_lower` does not name, and would emulate.
+  std::vector<std::pair<Term, Feature>> emulable_;  // What each of those would add.
   bool chooses_workgroup_memory_;
   uint32_t drivers_workgroup_memory_;
   std::string hidden_names_;

@@ -16,11 +16,9 @@ struct Indexing {
   Fact feature;
 };
 
-#define DOWNSHIFT_INDEXING(Kind)                                                  \
-  (Indexing{spv::Capability::Kind##ArrayNonUniformIndexing,                       \
-            DOWNSHIFT_PROMOTED_FLAG(DescriptorIndexingFeatures, Vulkan12Features, \
-                                    shader##Kind##ArrayNonUniformIndexing)        \
-                .fact})
+#define DOWNSHIFT_INDEXING(Kind)                            \
+  (Indexing{spv::Capability::Kind##ArrayNonUniformIndexing, \
+            DOWNSHIFT_FLAG(Vulkan12Features, shader##Kind##ArrayNonUniformIndexing).fact})
 
 constexpr std::array non_uniform_indexing = {
     DOWNSHIFT_INDEXING(UniformBuffer),      DOWNSHIFT_INDEXING(StorageBuffer),
@@ -33,8 +31,7 @@ constexpr Flag device_addresses = DOWNSHIFT_FLAG(Vulkan12Features, bufferDeviceA
 constexpr Flag vertex_stores = DOWNSHIFT_FLAG(Features2, features.vertexPipelineStoresAndAtomics);
 constexpr Flag fragment_stores = DOWNSHIFT_FLAG(Features2, features.fragmentStoresAndAtomics);
 
-#define DOWNSHIFT_HALF_CONTROL(member) \
-  DOWNSHIFT_PROMOTED_FLAG(FloatControlsProperties, Vulkan12Properties, member).fact
+#define DOWNSHIFT_HALF_CONTROL(member) DOWNSHIFT_FLAG(Vulkan12Properties, member).fact
 
 constexpr std::array exact_half_controls = {
     DOWNSHIFT_HALF_CONTROL(shaderRoundingModeRTEFloat16),

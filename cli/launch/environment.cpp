@@ -71,6 +71,13 @@ base::Environment variables_for_layer(const plan::Source& options,
         !value.empty() && std::ranges::find(table, name, &plan::SettingRow::name)->is_path(value);
     variables[plan::environment_variable_for(name)] = is_path ? base::anchored_path(value) : value;
   }
+  // The loader refuses a hidden extension before the layer is called, and only it can name it.
+  const auto hides = [](const plan::Assignment& one) {
+    return one.name == "hide" || one.name == "profile";
+  };
+  if (std::ranges::any_of(options.assignments, hides) && !environment.contains("VK_LOADER_DEBUG")) {
+    variables["VK_LOADER_DEBUG"] = "error";
+  }
   return variables;
 }
 

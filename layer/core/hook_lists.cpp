@@ -25,6 +25,7 @@ std::span<const Hook> all_instance_hooks() {
       query_hooks(),
       imitation::format_query_hooks(),
       imitation::queue_query_hooks(),
+      imitation::copy_layout_hooks(),
       formatless::format_query_hooks(),
       device_creation_hooks(),
       instance_hooks(),

@@ -51,15 +51,6 @@ std::vector<uint32_t> queue_families_of(const VkDeviceCreateInfo& info) {
   return {families.begin(), families.end()};
 }
 
-std::vector<plan::SuppliedCommand> supplied_to(const plan::Plan& plan,
-                                               const VkDeviceCreateInfo& info) {
-  std::vector<plan::SuppliedCommand> commands = plan.supplied_commands;
-  std::erase_if(commands, [&](const plan::SuppliedCommand& command) {
-    return !command.extension.empty() && !enables(info, command.extension);
-  });
-  return commands;
-}
-
 // Code that holds addresses of the layer's memory is good on one logical device only, so no module
 // identifier, pipeline key or shader binary may carry over to another.
 std::optional<base::Fingerprint> fingerprint_for_device(const plan::Plan& plan) {
@@ -145,7 +136,6 @@ Device::Device(const DeviceDispatch& next, const Instance& instance, const plan:
       plan(plan),
       physical_device(physical_device),
       queue_families(queue_families_of(info)),
-      supplied_commands(supplied_to(plan, info)),
       fingerprint(fingerprint_for_device(plan)),
       accepts_glsl(enables(info, VK_NV_GLSL_SHADER_EXTENSION_NAME)),
       padding(ranges::padding_for(plan, info)),
@@ -165,13 +155,6 @@ Device::Device(const DeviceDispatch& next, const Instance& instance, const plan:
           [&](const char* name) { return command_beneath(name); }) {}
 
 Device::~Device() = default;
-
-PFN_vkVoidFunction Device::command_beneath(const char* name) const {
-  const auto supplied =
-      std::ranges::find(supplied_commands, std::string_view(name), &plan::SuppliedCommand::name);
-  return next.get_proc_addr(next.handle,
-                            supplied == supplied_commands.end() ? name : supplied->drivers_name);
-}
 
 VkQueueFlags Device::flags_of_queue_family(uint32_t family) const {
   const auto query = instance.next.vkGetPhysicalDeviceQueueFamilyProperties;

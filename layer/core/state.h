@@ -58,8 +58,9 @@ struct Device {
   Device& operator=(const Device&) = delete;
   ~Device();
 
-  // What the layer beneath has for a command of the presented device, under any name.
-  PFN_vkVoidFunction command_beneath(const char* name) const;
+  PFN_vkVoidFunction command_beneath(const char* name) const {
+    return next.get_proc_addr(next.handle, name);
+  }
   VkQueueFlags flags_of_queue_family(uint32_t family) const;
 
   const DeviceDispatch next;
@@ -67,7 +68,6 @@ struct Device {
   const plan::Plan& plan;
   const VkPhysicalDevice physical_device;
   const std::vector<uint32_t> queue_families;  // Those that the device has queues of.
-  const std::vector<plan::SuppliedCommand> supplied_commands;
   // Tells code made for this device from code that it cannot run. Absent if none is rewritten.
   const std::optional<base::Fingerprint> fingerprint;
   const bool accepts_glsl;  // Through VK_NV_glsl_shader.

@@ -33,6 +33,7 @@ class Objections {
 
 std::span<const Hook> format_query_hooks();
 std::span<const Hook> queue_query_hooks();
+std::span<const Hook> copy_layout_hooks();
 std::span<const Hook> image_hooks();
 std::span<const Hook> layout_hooks();
 std::span<const Hook> pipeline_cache_hooks();

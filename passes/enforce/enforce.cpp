@@ -60,7 +60,21 @@ std::vector<Breach> breaches_of(std::span<const Demand> demands, const Rules& ru
              (earlier.demand->entry_point.empty() ||
               earlier.demand->entry_point == demand.entry_point);
     };
-    if (objection && std::ranges::none_of(breaches, says_the_same)) {
+    // Several features may grant a capability, and only an instruction shows which one is needed.
+    const auto is_less_specific = [&](const Breach& earlier) {
+      return demand.kind == Demand::Kind::feature &&
+             std::ranges::count(earlier.objection.alternatives, objection->name) != 0;
+    };
+    if (!objection) {
+      continue;
+    }
+    if (const auto same = std::ranges::find_if(breaches, says_the_same); same != breaches.end()) {
+      same->objection.alternatives.clear();
+    } else if (const auto vague = std::ranges::find_if(breaches, is_less_specific);
+               vague != breaches.end() && objection->refuses == vague->objection.refuses) {
+      vague->objection = std::move(*objection);
+      vague->objection.lack = "lacks " + vague->objection.name;
+    } else {
       breaches.push_back({&demand, std::move(*objection)});
     }
   }

@@ -17,15 +17,11 @@ using ir::Instruction;
 using ir::Type;
 using spv::Op;
 
-ir::Module& module_of(const Instruction& instruction) {
-  return instruction.block()->function().module();
-}
-
 bool gives(const Instruction& instruction, Op kind, uint32_t width) {
   if (instruction.type == ir::Id::none) {
     return false;
   }
-  const Type scalar = Type(module_of(instruction), instruction.type).scalar();
+  const Type scalar = Type(instruction.module(), instruction.type).scalar();
   return scalar.is(kind) && scalar.width() == width;
 }
 
@@ -35,10 +31,23 @@ bool points_at(const Instruction& instruction, uint32_t width,
   if (!instruction.is(Op::OpAccessChain, Op::OpInBoundsAccessChain, Op::OpPtrAccessChain)) {
     return false;
   }
-  const Type pointer(module_of(instruction), instruction.type);
+  const Type pointer(instruction.module(), instruction.type);
   const Type pointee = pointer.pointee();
   return (pointee.is_integer() || pointee.is_float()) && pointee.width() == width &&
          std::ranges::count(memories, pointer.storage_class()) != 0;
+}
+
+bool accesses_narrow_interface(const Instruction& access) {
+  if (!access.is(Op::OpLoad, Op::OpStore)) {
+    return false;
+  }
+  const Type pointer = type_of(access.module(), access.id(0));
+  if (!pointer.is(Op::OpTypePointer) || (pointer.storage_class() != spv::StorageClass::Input &&
+                                         pointer.storage_class() != spv::StorageClass::Output)) {
+    return false;
+  }
+  const Type pointee = pointer.pointee();
+  return (pointee.is_integer() || pointee.is_float()) && pointee.width() == 16;
 }
 
 // The built-in that a load or store accesses, be it a variable or a member of a block.
@@ -46,7 +55,7 @@ std::optional<spv::BuiltIn> built_in_named_by(const Instruction& access) {
   if (!access.is(Op::OpLoad, Op::OpStore)) {
     return std::nullopt;
   }
-  ir::Module& module = module_of(access);
+  ir::Module& module = access.module();
   const auto [root, indices] = access_path(module, access.id(0));
   ir::Decorations decorations(module, root->result());
   if (!root->is(Op::OpVariable) || decorations.has(spv::Decoration::BuiltIn)) {
@@ -84,7 +93,7 @@ bool is_subgroup_operation(const Instruction& instruction) {
 bool lacks_a_format(const Instruction& access) {
   constexpr size_t dimension = 1;
   constexpr size_t format = 6;
-  const Instruction& image = type_of(module_of(access), access.id(0)).definition();
+  const Instruction& image = type_of(access.module(), access.id(0)).definition();
   return image.literal<spv::ImageFormat>(format) == spv::ImageFormat::Unknown &&
          image.literal<spv::Dim>(dimension) != spv::Dim::SubpassData;
 }
@@ -99,7 +108,7 @@ bool writes_without_format(const Instruction& instruction) {
 
 // Of the pointer that is the first operand, whether or not it has a type.
 spv::StorageClass storage_accessed_by(const Instruction& access) {
-  return type_of(module_of(access), access.id(0)).definition().literal<spv::StorageClass>(0);
+  return type_of(access.module(), access.id(0)).definition().literal<spv::StorageClass>(0);
 }
 
 bool writes_a_resource(const Instruction& instruction) {
@@ -115,7 +124,7 @@ bool writes_a_resource(const Instruction& instruction) {
 
 // As "shaderSharedFloat32AtomicAdd". Empty for the 32-bit integers that every device has.
 std::string feature_for_atomic(const Instruction& atomic) {
-  ir::Module& module = module_of(atomic);
+  ir::Module& module = atomic.module();
   const Type type =
       atomic.is(Op::OpAtomicStore) ? type_of(module, atomic.id(3)) : Type(module, atomic.type);
   const spv::StorageClass storage = storage_accessed_by(atomic);
@@ -151,8 +160,32 @@ bool has_extended_type(const Instruction& operation) {
       !operation.is(Op::OpGroupNonUniformAllEqual)) {
     return false;
   }
-  const Type type = type_of(module_of(operation), operation.id(subgroup::subject_index(operation)));
+  const Type type = type_of(operation.module(), operation.id(subgroup::subject_index(operation)));
   return type.is_integer() ? type.width() != 32 : type.is_float() && type.width() == 16;
+}
+
+// Capabilities whose instructions have something in common in their names.
+bool is_named_for(const Instruction& instruction, spv::Capability capability) {
+  using enum spv::Capability;
+  static constexpr auto stems = std::to_array<std::pair<spv::Capability, std::string_view>>({
+      {CooperativeMatrixKHR, "OpCooperativeMatrix"},
+      {DemoteToHelperInvocation, "OpDemote"},
+      {ExpectAssumeKHR, "OpAssume"},
+      {ExpectAssumeKHR, "OpExpect"},
+      {FragmentShaderPixelInterlockEXT, "OpBeginInvocationInterlock"},
+      {FragmentShaderSampleInterlockEXT, "OpBeginInvocationInterlock"},
+      {DotProduct, "OpSDot"},
+      {DotProduct, "OpSUDot"},
+      {DotProduct, "OpUDot"},
+      {RayQueryKHR, "OpRayQuery"},
+      {RayTracingKHR, "OpTraceRay"},
+      {ShaderClockKHR, "OpReadClock"},
+      {SparseResidency, "OpImageSparse"},
+  });
+  return std::ranges::any_of(stems, [&](const auto& stem) {
+    return stem.first == capability &&
+           std::string_view(spv::OpToString(instruction.opcode)).starts_with(stem.second);
+  });
 }
 
 }  // namespace
@@ -197,6 +230,15 @@ bool calls_for(const Instruction& instruction, spv::Capability capability) {
       return points_at(instruction, 8, {PushConstant});
     case Capability::StoragePushConstant16:
       return points_at(instruction, 16, {PushConstant});
+    case Capability::StorageInputOutput16:
+      return accesses_narrow_interface(instruction);
+    case Capability::SampleRateShading:
+      return names_built_in(instruction, {spv::BuiltIn::SampleId, spv::BuiltIn::SamplePosition});
+    case Capability::MultiViewport:
+    case Capability::ShaderViewportIndex:
+    case Capability::ShaderLayer:
+    case Capability::ShaderViewportIndexLayerEXT:
+      return names_built_in(instruction, {spv::BuiltIn::ViewportIndex, spv::BuiltIn::Layer});
     case Capability::DrawParameters:
       return names_built_in(instruction, {spv::BuiltIn::BaseVertex, spv::BuiltIn::BaseInstance,
                                           spv::BuiltIn::DrawIndex});
@@ -213,8 +255,9 @@ bool calls_for(const Instruction& instruction, spv::Capability capability) {
       return instruction.is(Op::OpSubgroupAllKHR, Op::OpSubgroupAnyKHR, Op::OpSubgroupAllEqualKHR);
     default:
       const std::optional<Feature> feature = subgroup::feature_of(instruction);
-      return feature &&
-             subgroup::declared_features({.capabilities = {capability}}).contains(*feature);
+      return feature
+                 ? subgroup::declared_features({.capabilities = {capability}}).contains(*feature)
+                 : is_named_for(instruction, capability);
   }
 }
 

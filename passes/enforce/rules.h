@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "base/hash.h"
 #include "passes/feature.h"
@@ -42,11 +43,12 @@ enum class Depth {
 
 // Why a device does not meet a demand.
 struct Objection {
-  std::string name;                    // Of the Vulkan feature, limit or extension.
-  std::string lack;                    // As "lacks shaderInt64".
-  std::string remedy;                  // A sentence that names the setting to change.
-  std::optional<Feature> emulated_by;  // The one that the remedy names, if it emulates.
-  bool refuses = true;                 // Otherwise the driver gets the shader, after a warning.
+  std::string name;                       // Of the Vulkan feature, limit or extension.
+  std::string lack;                       // As "lacks shaderInt64".
+  std::string remedy;                     // A sentence that names the setting to change.
+  std::optional<Feature> emulated_by;     // The one that the remedy names, if it emulates.
+  bool refuses = true;                    // Otherwise the driver gets the shader, after a warning.
+  std::vector<std::string> alternatives;  // Any of these would do in place of `name`.
 };
 
 // What the presented device would not accept, though the driver might. The plan implements this.

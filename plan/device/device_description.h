@@ -23,6 +23,12 @@ struct ReportedNames {
   std::string driver_info;
 };
 
+// The image layouts that host copies may use. Empty if they are not described.
+struct CopyLayouts {
+  std::vector<VkImageLayout> source;
+  std::vector<VkImageLayout> destination;
+};
+
 struct FormatFeatures {
   VkFormatFeatureFlags2 linear = 0;
   VkFormatFeatureFlags2 optimal = 0;
@@ -85,6 +91,7 @@ class DeviceDescription {
   bool is_beyond_instance(const Fact& fact) const;
 
   ReportedNames reported_names;
+  CopyLayouts copy_layouts;
 
  private:
   std::string name_;

@@ -140,6 +140,8 @@ constexpr auto limit_rows = std::to_array<LimitRow>({
     {"pointSizeRange[1]", 63, 255.875, "largePoints", 1},
     {"lineWidthRange[0]", 1},
     with("wideLines", "lineWidthRange[1]", 7, 1),
+    {"pointSizeGranularity", 1, 0.125, "largePoints", 1},
+    {"lineWidthGranularity", 1, 0.5, "wideLines", 1},
     {"standardSampleLocations", VK_FALSE, VK_TRUE},
     {"nonCoherentAtomSize", 256},
     {"maxPushDescriptors", 32},

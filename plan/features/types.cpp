@@ -4,8 +4,7 @@
 namespace downshift::plan {
 namespace {
 
-#define DOWNSHIFT_FLOAT_CONTROL(member) \
-  DOWNSHIFT_PROMOTED_FLAG(FloatControlsProperties, Vulkan12Properties, member)
+#define DOWNSHIFT_FLOAT_CONTROL(member) DOWNSHIFT_FLAG(Vulkan12Properties, member)
 
 constexpr FeatureSet extended_subgroup_types = {Feature::int8, Feature::int16, Feature::int64,
                                                 Feature::float16};
@@ -113,16 +112,15 @@ std::vector<Dependent> with_generic_dependents(std::vector<Dependent> own) {
 }
 
 FeatureRow int8_row() {
-  return {
-      .feature = Feature::int8,
-      .flags = {DOWNSHIFT_PROMOTED_FLAG(ShaderFloat16Int8Features, Vulkan12Features, shaderInt8)},
-      .extensions = {{VK_KHR_SHADER_FLOAT16_INT8_EXTENSION_NAME, 1}},
-      .emulation = emulate_arithmetic,
-      .dependents = with_generic_dependents(
-          {cooperative_types(),
-           workgroup_layout("8-bit types in workgroup blocks",
-                            DOWNSHIFT_FLAG(WorkgroupMemoryExplicitLayoutFeaturesKHR,
-                                           workgroupMemoryExplicitLayout8BitAccess))})};
+  return {.feature = Feature::int8,
+          .flags = {DOWNSHIFT_FLAG(Vulkan12Features, shaderInt8)},
+          .extensions = {{VK_KHR_SHADER_FLOAT16_INT8_EXTENSION_NAME, 1}},
+          .emulation = emulate_arithmetic,
+          .dependents = with_generic_dependents(
+              {cooperative_types(),
+               workgroup_layout("8-bit types in workgroup blocks",
+                                DOWNSHIFT_FLAG(WorkgroupMemoryExplicitLayoutFeaturesKHR,
+                                               workgroupMemoryExplicitLayout8BitAccess))})};
 }
 
 FeatureRow int16_row() {
@@ -143,10 +141,8 @@ FeatureRow int64_row() {
       .emulation = emulate_arithmetic,
       .dependents = with_generic_dependents(
           {{.name = "64-bit integer atomics",
-            .flags = {DOWNSHIFT_PROMOTED_FLAG(ShaderAtomicInt64Features, Vulkan12Features,
-                                              shaderBufferInt64Atomics),
-                      DOWNSHIFT_PROMOTED_FLAG(ShaderAtomicInt64Features, Vulkan12Features,
-                                              shaderSharedInt64Atomics)},
+            .flags = {DOWNSHIFT_FLAG(Vulkan12Features, shaderBufferInt64Atomics),
+                      DOWNSHIFT_FLAG(Vulkan12Features, shaderSharedInt64Atomics)},
             .extensions = {VK_KHR_SHADER_ATOMIC_INT64_EXTENSION_NAME},
             .reason = "two words cannot be changed in one step"},
            {.name = "64-bit images",
@@ -164,8 +160,7 @@ FeatureRow int64_row() {
 
 FeatureRow float16_row() {
   return {.feature = Feature::float16,
-          .flags = {DOWNSHIFT_PROMOTED_FLAG(ShaderFloat16Int8Features, Vulkan12Features,
-                                            shaderFloat16)},
+          .flags = {DOWNSHIFT_FLAG(Vulkan12Features, shaderFloat16)},
           .extensions = {{VK_KHR_SHADER_FLOAT16_INT8_EXTENSION_NAME, 1}},
           .emulation = emulate_halves,
           .dependents = with_generic_dependents(
@@ -214,10 +209,8 @@ FeatureRow float64_row() {
 FeatureRow storage8_row() {
   return {.feature = Feature::storage8,
           .flags = {{facts::storage_buffer_8bit}},
-          .optional_flags = {DOWNSHIFT_PROMOTED_FLAG(8BitStorageFeatures, Vulkan12Features,
-                                                     uniformAndStorageBuffer8BitAccess),
-                             DOWNSHIFT_PROMOTED_FLAG(8BitStorageFeatures, Vulkan12Features,
-                                                     storagePushConstant8)},
+          .optional_flags = {DOWNSHIFT_FLAG(Vulkan12Features, uniformAndStorageBuffer8BitAccess),
+                             DOWNSHIFT_FLAG(Vulkan12Features, storagePushConstant8)},
           .extensions = {{VK_KHR_8BIT_STORAGE_EXTENSION_NAME, 1}},
           .emulation = emulate_storage,
           .dependents = with_generic_dependents(
@@ -228,12 +221,9 @@ FeatureRow storage16_row() {
   return {
       .feature = Feature::storage16,
       .flags = {{facts::storage_buffer_16bit}},
-      .optional_flags = {DOWNSHIFT_PROMOTED_FLAG(16BitStorageFeatures, Vulkan11Features,
-                                                 uniformAndStorageBuffer16BitAccess),
-                         DOWNSHIFT_PROMOTED_FLAG(16BitStorageFeatures, Vulkan11Features,
-                                                 storagePushConstant16),
-                         DOWNSHIFT_PROMOTED_FLAG(16BitStorageFeatures, Vulkan11Features,
-                                                 storageInputOutput16)},
+      .optional_flags = {DOWNSHIFT_FLAG(Vulkan11Features, uniformAndStorageBuffer16BitAccess),
+                         DOWNSHIFT_FLAG(Vulkan11Features, storagePushConstant16),
+                         DOWNSHIFT_FLAG(Vulkan11Features, storageInputOutput16)},
       .extensions = {{VK_KHR_16BIT_STORAGE_EXTENSION_NAME, 1}},
       .emulation = emulate_storage,
       .dependents = with_generic_dependents({cooperative_types(), half_atomics(),

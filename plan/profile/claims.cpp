@@ -15,6 +15,9 @@ constexpr std::array name_keys = {std::pair("deviceName", &ReportedNames::device
                                   std::pair("driverName", &ReportedNames::driver),
                                   std::pair("driverInfo", &ReportedNames::driver_info)};
 
+constexpr std::array layout_keys = {std::pair("pCopySrcLayouts", &CopyLayouts::source),
+                                    std::pair("pCopyDstLayouts", &CopyLayouts::destination)};
+
 // Files name a struct with the suffix that it had when they were written.
 const StructInfo* find_struct_by_any_suffix(std::string_view name) {
   const std::string stem(
@@ -77,6 +80,20 @@ void read_formats(const Json& formats, ClaimReader& reader) {
   }
 }
 
+// Leaves out those that are newer than the registry.
+std::vector<VkImageLayout> layouts_in(const Json& list) {
+  std::vector<VkImageLayout> layouts;
+  for (const Json& item : list.items()) {
+    const std::optional<uint64_t> value = item.is(Json::Kind::number)
+                                              ? read_number(item, INT32_MAX)
+                                              : find_enumerant(EnumId::image_layout, item.text());
+    if (value) {
+      layouts.push_back(static_cast<VkImageLayout>(*value));
+    }
+  }
+  return layouts;
+}
+
 bool names_a_vendor(const Json& block) {
   const Json* json = &block;
   for (const std::string_view key : {"properties", "VkPhysicalDeviceProperties", "vendorID"}) {
@@ -102,6 +119,9 @@ void add_claims(DeviceDescription& claims, const DeviceDescription& more) {
     if ((claims.reported_names.*name).empty()) {
       claims.reported_names.*name = more.reported_names.*name;
     }
+  }
+  for (const auto& [key, list] : layout_keys) {
+    std::ranges::copy(more.copy_layouts.*list, std::back_inserter(claims.copy_layouts.*list));
   }
 }
 
@@ -144,7 +164,7 @@ void ClaimReader::read_struct(std::string_view name, const Json& json) {
   tolerate([&] {
     const Json* inner = json.find("properties");
     for (const Json& member : (inner ? *inner : json).members()) {
-      read_name(member.key(), member);
+      read_text_or_list(member.key(), member);
     }
   });
 }
@@ -178,10 +198,15 @@ void ClaimReader::claim(const Fact& fact, const Json& json, Warnings& warnings) 
                   (is_ordered(fact) ? "; the weaker is taken" : "; that one is taken"));
 }
 
-void ClaimReader::read_name(std::string_view key, const Json& value) {
+void ClaimReader::read_text_or_list(std::string_view key, const Json& value) {
   for (const auto& [known, name] : name_keys) {
-    if (key == known && !value.text().empty()) {
+    if (key == known && value.is(Json::Kind::string) && !value.text().empty()) {
       claims_.reported_names.*name = value.text();
+    }
+  }
+  for (const auto& [known, list] : layout_keys) {
+    if (key == known && value.is(Json::Kind::array)) {
+      claims_.copy_layouts.*list = layouts_in(value);
     }
   }
 }

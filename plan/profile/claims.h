@@ -34,8 +34,8 @@ class ClaimReader {
   void read_struct(std::string_view name, const Json& json);
   // `path` leads from `json` to the number, as in "limits.maxViewportDimensions[0]".
   void read_fact(const Fact& fact, const Json& json, std::string_view path);
-  // Does nothing unless `key` is deviceName, driverName or driverInfo.
-  void read_name(std::string_view key, const Json& value);
+  // The members that are not facts: the three names and the two lists of layouts.
+  void read_text_or_list(std::string_view key, const Json& value);
   void read_extension(const std::string& name, const Json* version);
   // An object with the members of VkFormatProperties.
   void read_format(VkFormat format, const Json& features, EnumId flags);

@@ -40,7 +40,7 @@ void read_extended(const Json* extended, ClaimReader& reader) {
       if (!value) {
         continue;
       }
-      reader.read_name(name, *value);
+      reader.tolerate([&] { reader.read_text_or_list(name, *value); });
       const std::optional<uint16_t> extension = index_of_extension(text_under(entry, "extension"));
       const auto [first, last] = members.equal_range(name);
       for (const auto& [key, member] : std::ranges::subrange(first, last)) {

@@ -113,6 +113,7 @@ void become_whole_device(Plan& plan, const DeviceDescription& wanted) {
     cut_down(fact, plan, wanted);
   }
   presented.limit_api_version(wanted.api_version());
+  presented.copy_layouts = wanted.copy_layouts;
   presented.reported_names = wanted.reported_names;
   if (presented.reported_names.device.empty()) {
     presented.reported_names.device = wanted.name();
@@ -205,9 +206,7 @@ Settings settings_to_imitate(const DeviceDescription& driver, const Settings& se
                       passes::Target().max_workgroup_invocations &&
                   !has_larger_workgroups(profile, driver)
             : !row.flags.empty() && !has_any_of(row, profile) && !has_any_of(row, driver);
-    const bool is_decided =
-        settings.imitates_whole_device() || shader_features.contains(row.feature);
-    if (is_decided && is_emulated_for_nothing && !settings.force_lower.contains(row.feature)) {
+    if (is_emulated_for_nothing && !settings.force_lower.contains(row.feature)) {
       imitating.hide.insert(row.feature);
     }
   }
@@ -265,7 +264,8 @@ void imitate(Plan& plan, const DeviceDescription& wanted, const Settings& settin
 
   for (const FeatureRow& row : feature_table()) {
     FeatureStatus& status = *std::ranges::find(plan.features, row.feature, &FeatureStatus::feature);
-    const bool is_decided = plan.is_whole_device || shader_features.contains(row.feature);
+    const bool is_decided = plan.is_whole_device || shader_features.contains(row.feature) ||
+                            status.support == Support::unavailable;
     if (is_decided && !(settings.hide | settings.force_lower).contains(row.feature)) {
       explain(status, row, plan, wanted);
     }

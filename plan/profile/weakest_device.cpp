@@ -126,7 +126,12 @@ void complete_formats(DeviceDescription& device, Origin origin) {
       formats[format] = formats[format] | features;
     }
   }
-  add_implied_format_bits(formats, device);
+  const bool has_later_bits = std::ranges::any_of(formats, [](const auto& format) {
+    return (format.second.optimal | format.second.buffer) > INT32_MAX;
+  });
+  if (are_floors || !has_later_bits) {
+    add_implied_format_bits(formats, device);
+  }
   device.set_formats(std::move(formats));
 }
 

@@ -80,6 +80,14 @@ void add_facts(const Profile& profile, Tree& block) {
   add_name("VkPhysicalDeviceProperties", "deviceName", device.reported_names.device);
   add_name("VkPhysicalDeviceDriverProperties", "driverName", device.reported_names.driver);
   add_name("VkPhysicalDeviceDriverProperties", "driverInfo", device.reported_names.driver_info);
+  for (const auto& [key, layouts] :
+       {std::pair("pCopySrcLayouts", device.copy_layouts.source),
+        std::pair("pCopyDstLayouts", device.copy_layouts.destination)}) {
+    for (const VkImageLayout layout : layouts) {
+      block["properties"]["VkPhysicalDeviceHostImageCopyProperties"][key].push_back(
+          name_of_enumerant(EnumId::image_layout, static_cast<uint64_t>(layout)));
+    }
+  }
 }
 
 Tree block_of(const Profile& profile) {

@@ -82,7 +82,8 @@ MORE_REQUIREMENTS = [
 ]
 
 VALUE_TYPES = {"VkBool32": "boolean", "float": "real", "int32_t": "integer"}
-FORMAT_ENUMS = ["VkFormat", "VkFormatFeatureFlagBits", "VkFormatFeatureFlagBits2"]
+# In the order of EnumId.
+NAMED_ENUMS = ["VkFormat", "VkFormatFeatureFlagBits", "VkFormatFeatureFlagBits2", "VkImageLayout"]
 
 
 @dataclass
@@ -176,8 +177,8 @@ class Tables:
 
 def add_facts(tables: Tables) -> None:
     registry = tables.registry
-    enums = list(FORMAT_ENUMS)
-    members_by_struct = defaultdict(dict[str, str])
+    enums = list(NAMED_ENUMS)
+    members_by_struct: dict[str, dict[str, str]] = defaultdict(dict)
     for id, fact in enumerate(tables.facts):
         first = len(tables.rows["members"])
         for struct, leaf in fact.aliases:

@@ -78,7 +78,7 @@ enum class Order : uint8_t {
   drivers_own,   // Neither, and only the real value works, as for the size of a descriptor.
 };
 
-enum class EnumId : uint8_t { format, format_feature, format_feature2 };
+enum class EnumId : uint8_t { format, format_feature, format_feature2, image_layout };
 
 // One thing that a device reports.
 struct FactInfo {

@@ -31,7 +31,7 @@ def parse_condition(text: str) -> Condition:
             if token in "+,":
                 operator = token
                 continue
-            operand = parse_group() if token == "(" else [(token,)]
+            operand: Condition = parse_group() if token == "(" else [(token,)]
             result = both(result, operand) if operator == "+" else result + operand
         return result
 

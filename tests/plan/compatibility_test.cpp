@@ -139,7 +139,7 @@ TEST(Compatibility, SaysWhatDependsOnSpecialization) {
               ElementsAre(Field(&Cause::depends_on_specialization, true)));
 }
 
-TEST(Compatibility, GivesTheLineOfAFloatControlOrAnInstruction) {
+TEST(Compatibility, GivesTheLineOfAnInstructionAndTheWidthOfAFloatControl) {
   const Compatibility result = judge_on("swiftshader", ir::assemble(R"(
              OpCapability Shader
              OpCapability Int64
@@ -160,8 +160,7 @@ TEST(Compatibility, GivesTheLineOfAFloatControlOrAnInstruction) {
              OpReturn
              OpFunctionEnd)",
                                                                     0x10400));
-  ASSERT_THAT(names_in(result),
-              testing::IsSupersetOf({"shaderInt64", "shaderRoundingModeRTZFloat32"}));
+  ASSERT_THAT(names_in(result), ElementsAre("shaderInt64", "shaderRoundingModeRTZFloat32"));
   EXPECT_EQ(result.causes.front().file, "blur.comp");
   EXPECT_EQ(result.causes.front().line, 42);
 }

@@ -9,8 +9,7 @@ namespace {
 
 using passes::HalfConversion;
 
-#define HALF_CONTROL(member) \
-  DOWNSHIFT_PROMOTED_FLAG(FloatControlsProperties, Vulkan12Properties, member)
+#define HALF_CONTROL(member) DOWNSHIFT_FLAG(Vulkan12Properties, member)
 
 DeviceDescription device_with_half_controls() {
   DeviceDescription device = complete_device();

@@ -56,7 +56,8 @@ std::string hide_at_random(const DeviceDescription& driver, Settings& settings,
                            test::Random& random) {
   std::vector<std::string_view> names;
   for (const Fact& fact : all_facts()) {
-    if (fact.is_feature() && driver.has({fact})) {
+    // No version of Vulkan does without this one.
+    if (fact.is_feature() && driver.has({fact}) && name_of(fact) != "robustBufferAccess") {
       names.push_back(name_of(fact));
     }
   }

@@ -76,15 +76,18 @@ std::vector<std::string> excess_of(const Dumped& shown, const Dumped& real) {
 }
 
 TEST(WholeDevice, ShowsVulkaninfoNothingThatSwiftShaderLacks) {
+  const TemporaryFolder folder;  // The loader would take a file in the working one for a manifest.
+  const std::string dump = folder.path() / "swiftshader.json";
+  const std::string scratch = folder.path() / "other.json";
   const std::string_view own_driver = current_driver().name;
   select_driver("swiftshader");
-  const Dumped real = vulkaninfo("swiftshader.json");
+  const Dumped real = vulkaninfo(dump);
   select_driver(own_driver);
-  EXPECT_GT(excess_of(vulkaninfo("bare.json"), real).size(), 100);
+  EXPECT_GT(excess_of(vulkaninfo(scratch), real).size(), 100);
 
-  const Dumped shown = vulkaninfo("imitated.json", {{"VK_INSTANCE_LAYERS", downshift_layer},
-                                                    {"VK_DOWNSHIFT_PROFILE", "swiftshader.json"},
-                                                    {"VK_DOWNSHIFT_IMITATE", "all"}});
+  const Dumped shown = vulkaninfo(scratch, {{"VK_INSTANCE_LAYERS", downshift_layer},
+                                            {"VK_DOWNSHIFT_PROFILE", dump},
+                                            {"VK_DOWNSHIFT_IMITATE", "all"}});
   EXPECT_THAT(excess_of(shown, real), testing::IsEmpty());
   for (const char* same : {"apiVersion", "deviceName", "vendorID", "deviceID", "driverVersion"}) {
     EXPECT_EQ(shown["properties"]["VkPhysicalDeviceProperties"][same],
@@ -128,6 +131,24 @@ TEST(WholeDevice, AnswersOldAndNewQueriesAlike) {
   EXPECT_EQ(unknown.maxTaskWorkGroupTotalCount, 77) << "a device leaves an unknown struct alone";
 }
 
+TEST(WholeDevice, ListsOnlyItsOwnLayoutsForHostCopies) {
+  const auto layouts_of = [](const Gpu& gpu, uint32_t room) {
+    std::vector<VkImageLayout> layouts(room);
+    VkPhysicalDeviceHostImageCopyProperties lists{
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_HOST_IMAGE_COPY_PROPERTIES, nullptr, room,
+        layouts.data()};
+    VkPhysicalDeviceProperties2 root{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &lists};
+    vkGetPhysicalDeviceProperties2(gpu.presented().physical_device, &root);
+    layouts.resize(lists.copySrcLayoutCount);
+    return layouts;
+  };
+  const auto preinitialized = testing::Contains(VK_IMAGE_LAYOUT_PREINITIALIZED);
+  EXPECT_THAT(layouts_of(Gpu(), 99), preinitialized);
+  const ImitatedGpu gpu("swiftshader");
+  EXPECT_THAT(layouts_of(gpu, 99), AllOf(testing::SizeIs(17), testing::Not(preinitialized)));
+  EXPECT_THAT(layouts_of(gpu, 3), testing::SizeIs(3));
+}
+
 TEST(WholeDevice, RefusesFeaturesAndWithholdsCommands) {
   ImitatedGpu gpu("adreno-650");
   EXPECT_NE(vkGetDeviceProcAddr(gpu.device().handle(), "vkCmdDispatchBase"), nullptr);
@@ -140,16 +161,24 @@ TEST(WholeDevice, RefusesFeaturesAndWithholdsCommands) {
                                       .pQueuePriorities = &priority};
   const VkPhysicalDeviceFeatures features{
       .geometryShader = VK_TRUE, .logicOp = VK_TRUE, .sparseBinding = VK_TRUE};
-  const VkDeviceCreateInfo info{.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
-                                .queueCreateInfoCount = 1,
-                                .pQueueCreateInfos = &queue,
-                                .pEnabledFeatures = &features};
+  VkDeviceCreateInfo info{.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+                          .queueCreateInfoCount = 1,
+                          .pQueueCreateInfos = &queue,
+                          .pEnabledFeatures = &features};
   VkDevice device = VK_NULL_HANDLE;
   EXPECT_EQ(vkCreateDevice(gpu.physical_device(), &info, nullptr, &device),
             VK_ERROR_FEATURE_NOT_PRESENT);
   EXPECT_THAT(
       gpu.take_messages(),
       testing::Contains(HasSubstr("logicOp, sparseBinding are not available on Adreno 650")));
+
+  const char* extension = VK_EXT_MESH_SHADER_EXTENSION_NAME;
+  info.pEnabledFeatures = nullptr;
+  info.enabledExtensionCount = 1;
+  info.ppEnabledExtensionNames = &extension;
+  EXPECT_EQ(vkCreateDevice(gpu.physical_device(), &info, nullptr, &device),
+            VK_ERROR_EXTENSION_NOT_PRESENT);
+  EXPECT_THAT(gpu.take_messages(), testing::Contains(HasSubstr(extension)));
 }
 
 VkResult try_layout(const Gpu& gpu, uint32_t push_bytes, uint32_t sets, uint32_t buffers_each) {
@@ -244,7 +273,7 @@ TEST(WholeDevice, RefusesAShaderWithEveryViolationAtOnce) {
   EXPECT_THROW(gpu.compute({code}, {}, 1), runtime::VulkanError);
   EXPECT_THAT(gpu.take_messages(),
               ElementsAre(AllOf(HasSubstr("lacks shaderBufferFloat32AtomicAdd"),
-                                HasSubstr("lacks shaderStorageImageReadWithoutFormat"),
+                                HasSubstr("needs shaderStorageImageReadWithoutFormat"),
                                 HasSubstr("has a maxPushConstantsSize of 128"))));
 }
 

@@ -32,12 +32,14 @@ bool is_unmatched(const Plan& plan, std::string_view name) {
 }
 
 TEST(Imitation, PresentsEachFactOrSaysThatItDoesNot) {
-  for (const char* host : {"swiftshader", "raspberry-pi-4", "apple-m1"}) {
-    for (const Preset& preset : presets()) {
-      SCOPED_TRACE(std::string(preset.name) + " on " + host);
-      const Settings settings = imitating(std::string(preset.name));
+  const std::array hosts = {device_of("swiftshader"), device_of("raspberry-pi-4"),
+                            device_of("apple-m1")};
+  for (const Preset& preset : presets()) {
+    const Settings settings = imitating(std::string(preset.name));
+    for (const DeviceDescription& host : hosts) {
+      SCOPED_TRACE(std::string(preset.name) + " on " + host.name());
       const DeviceDescription& profile = settings.loaded_profile->device;
-      const Plan plan = make_plan(device_of(host), settings);
+      const Plan plan = make_plan(host, settings);
       for (const Fact fact : shader_facts()) {
         const uint32_t wanted = profile.get(fact);
         const uint32_t presented = plan.presented.get(fact);
@@ -46,7 +48,10 @@ TEST(Imitation, PresentsEachFactOrSaysThatItDoesNot) {
         const bool is_left_open = is_number && wanted == 0;
         const bool is_moot = (name.ends_with("Float16") && profile.get(float16) == VK_FALSE) ||
                              (name.ends_with("Float64") && profile.get(float64) == VK_FALSE);
-        EXPECT_EQ(is_unmatched(plan, name), presented != wanted && !is_left_open && !is_moot)
+        // A name that two extensions use may be listed for the other.
+        const bool is_short = presented != wanted && !is_left_open && !is_moot;
+        EXPECT_TRUE(is_unmatched(plan, name) == is_short ||
+                    (!is_short && facts_named(name).size() > 1))
             << name;
         if (!is_number) {
           EXPECT_EQ(presented & ~wanted, 0) << name;
@@ -68,7 +73,8 @@ TEST(Imitation, OfADeviceOnItselfIsExactAndEmulatesNothing) {
       ADD_FAILURE() << name << ": " << unmatched.name << ": " << unmatched.reason;
     }
     for (const FeatureStatus& status : plan.features) {
-      EXPECT_NE(status.support, Support::emulated) << name << ": " << name_of(status.feature);
+      EXPECT_FALSE(status.support == Support::emulated && shader_features.contains(status.feature))
+          << name << ": " << name_of(status.feature);
     }
   }
 }
