@@ -80,6 +80,22 @@ void warn_of(std::span<const std::string> warnings, const rewriter::Log& log) {
   }
 }
 
+// What the layer would have seen to, and is now the program's to do.
+std::vector<std::string> duties_for(const passes::LayerNeeds& needs) {
+  std::vector<std::string> duties;
+  if (needs.subgroups && needs.subgroups->required_size) {
+    duties.push_back("its stage must require a subgroup size of " +
+                     std::to_string(*needs.subgroups->required_size));
+  }
+  if (needs.subgroups && needs.subgroups->requires_full) {
+    duties.emplace_back("its stage must require full subgroups");
+  }
+  if (!needs.memory.empty()) {
+    duties.emplace_back("it uses memory that only the layer can provide, so it is only to be read");
+  }
+  return duties;
+}
+
 plan::Plan plan_for(const LowerRequest& request, const plan::Settings& settings,
                     const rewriter::Log& log) {
   if (request.device.empty()) {
@@ -127,6 +143,9 @@ void lower(const plan::Source& options, const LowerRequest& request) {
       !ir::read_header(lowered->words).outline.has_specialization) {
     log.write(plan::LogLevel::warning,
               request.input + ": its specialization constants are now fixed at their defaults");
+  }
+  for (const std::string& duty : duties_for(lowered ? lowered->needs : passes::LayerNeeds())) {
+    log.write(plan::LogLevel::warning, request.input + ": " + duty);
   }
   write_module(request.output, lowered ? lowered->words : words);
 }

@@ -23,7 +23,6 @@ class Fact {
   constexpr Fact(FactId id) : id_(id) {}
   constexpr Fact(const Member& member)
       : structure_(member.structure), offset_(member.offset), id_(member.fact) {}
-  constexpr Fact(const Member& member, const Member& /*alias*/) : Fact(member) {}
 
   FactId id() const { return id_ == FactId::none ? fact_at(structure_, offset_) : id_; }
   const FactInfo& info() const { return info_of(id()); }
@@ -62,7 +61,6 @@ struct Flag {
   (::downshift::plan::Fact(DOWNSHIFT_MEMBER(VkPhysicalDevice##Struct, member)))
 #define DOWNSHIFT_LIMIT(member) DOWNSHIFT_FACT(Properties2, properties.limits.member)
 #define DOWNSHIFT_FLAG(Struct, member) (::downshift::plan::Flag{DOWNSHIFT_FACT(Struct, member)})
-#define DOWNSHIFT_PROMOTED_FLAG(Struct, Core, member) DOWNSHIFT_FLAG(Struct, member)
 
 // Short names for the facts that several files read.
 namespace facts {

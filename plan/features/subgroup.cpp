@@ -10,15 +10,10 @@ namespace {
 
 using passes::subgroup::needs_workgroup_memory;
 
-constexpr Fact rotate = {
-    DOWNSHIFT_MEMBER(VkPhysicalDeviceShaderSubgroupRotateFeatures, shaderSubgroupRotate),
-    DOWNSHIFT_MEMBER(VkPhysicalDeviceVulkan14Features, shaderSubgroupRotate)};
-constexpr Fact rotate_clustered = {
-    DOWNSHIFT_MEMBER(VkPhysicalDeviceShaderSubgroupRotateFeatures, shaderSubgroupRotateClustered),
-    DOWNSHIFT_MEMBER(VkPhysicalDeviceVulkan14Features, shaderSubgroupRotateClustered)};
-constexpr Fact quads_in_all_stages = {
-    DOWNSHIFT_MEMBER(VkPhysicalDeviceSubgroupProperties, quadOperationsInAllStages),
-    DOWNSHIFT_MEMBER(VkPhysicalDeviceVulkan11Properties, subgroupQuadOperationsInAllStages)};
+constexpr Fact rotate = DOWNSHIFT_FACT(Vulkan14Features, shaderSubgroupRotate);
+constexpr Fact rotate_clustered = DOWNSHIFT_FACT(Vulkan14Features, shaderSubgroupRotateClustered);
+constexpr Fact quads_in_all_stages =
+    DOWNSHIFT_FACT(Vulkan11Properties, subgroupQuadOperationsInAllStages);
 
 // A subgroup of one lane exchanges no values.
 bool any_needs_workgroup_memory(FeatureSet classes, const Situation& situation) {

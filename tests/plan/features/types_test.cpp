@@ -7,15 +7,11 @@ namespace {
 
 using testing::HasSubstr;
 
-constexpr Fact buffers16 = {
-    DOWNSHIFT_MEMBER(VkPhysicalDevice16BitStorageFeatures, storageBuffer16BitAccess),
-    DOWNSHIFT_MEMBER(VkPhysicalDeviceVulkan11Features, storageBuffer16BitAccess)};
+constexpr Fact buffers16 = DOWNSHIFT_FACT(Vulkan11Features, storageBuffer16BitAccess);
 constexpr Fact push_constants16 = {
     DOWNSHIFT_MEMBER(VkPhysicalDeviceVulkan11Features, storagePushConstant16)};
 constexpr Fact int16 = {DOWNSHIFT_MEMBER(VkPhysicalDeviceFeatures2, features.shaderInt16)};
-constexpr Fact atomics64 = {
-    DOWNSHIFT_MEMBER(VkPhysicalDeviceShaderAtomicInt64Features, shaderBufferInt64Atomics),
-    DOWNSHIFT_MEMBER(VkPhysicalDeviceVulkan12Features, shaderBufferInt64Atomics)};
+constexpr Fact atomics64 = DOWNSHIFT_FACT(Vulkan12Features, shaderBufferInt64Atomics);
 
 TEST(TypeRows, PresentEverythingOnADeviceWithOnly32BitTypes) {
   const Plan plan = make_plan({"plain", VK_API_VERSION_1_1}, {});
