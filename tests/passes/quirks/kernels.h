@@ -4,6 +4,7 @@
 
 #include <bit>
 #include <numeric>
+#include <spirv/unified1/spirv.hpp11>
 
 #include "tests/support/gpu.h"
 #include "tests/support/subgroup_glsl.h"
