@@ -95,7 +95,7 @@ bool is_own_output(const Instruction& variable, const ir::EntryPoint& entry_poin
 bool is_used_by(const Instruction& variable, const ir::EntryPoint& entry_point) {
   return std::ranges::any_of(
       variable.module().users(variable.result()), [&](const Instruction* user) {
-        return user->block() && user->block()->function().entry_point == &entry_point;
+        return user->block() != nullptr && user->block()->function().entry_point == &entry_point;
       });
 }
 

@@ -52,7 +52,7 @@ class ReachSearch {
       return access.scalars <= max_shadow_scalars ||
              shader_.provenance(*access.instruction).role == Role::declaration;
     };
-    return !variable.escape && std::ranges::all_of(variable.accesses, is_small) &&
+    return variable.escape == nullptr && std::ranges::all_of(variable.accesses, is_small) &&
            (variable.storage != StorageClass::Output || is_read_at_end(shader_, variable));
   }
 
@@ -181,7 +181,7 @@ class ReachSearch {
         if (tracked != reach_.accesses.end() && user->is(Op::OpStore) && user->id(1) == value &&
             shader_.provenance(*user).role != Role::declaration) {
           taint(*tracked->second.variable);
-        } else if (user->block() && user->result() != Id::none && !access_kind(*user)) {
+        } else if (user->block() != nullptr && user->result() != Id::none && !access_kind(*user)) {
           taint(user->result());
         }
       }
