@@ -21,8 +21,8 @@ namespace {
 
 using plan::Flag;
 
-const Flag robust_buffer_access = DOWNSHIFT_FLAG(Features2, features.robustBufferAccess);
-const Flag maintenance8 = DOWNSHIFT_FLAG(Maintenance8FeaturesKHR, maintenance8);
+constexpr Flag robust_buffer_access = DOWNSHIFT_FLAG(Features2, features.robustBufferAccess);
+constexpr Flag maintenance8 = DOWNSHIFT_FLAG(Maintenance8FeaturesKHR, maintenance8);
 
 bool lists_extension(const auto& create_info, std::string_view extension) {
   const std::span names(create_info.ppEnabledExtensionNames, create_info.enabledExtensionCount);
@@ -173,7 +173,7 @@ bool enables(const VkDeviceCreateInfo& info, std::string_view extension) {
 // beside the EXT extension that came before it.
 bool allows_layer_memory(const VkDeviceCreateInfo& info) {
   const auto* group = plan::find_in_chain<VkDeviceGroupDeviceCreateInfo>(info.pNext);
-  return (!group || group->physicalDeviceCount <= 1) &&
+  return (group == nullptr || group->physicalDeviceCount <= 1) &&
          !enables(info, VK_EXT_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME);
 }
 

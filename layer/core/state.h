@@ -66,7 +66,7 @@ struct Device {
   const DeviceDispatch next;
   const Instance& instance;
   const plan::Plan& plan;
-  const VkPhysicalDevice physical_device;
+  VkPhysicalDevice physical_device;
   const std::vector<uint32_t> queue_families;  // Those that the device has queues of.
   // Tells code made for this device from code that it cannot run. Absent if none is rewritten.
   const std::optional<base::Fingerprint> fingerprint;

@@ -69,7 +69,8 @@ passes::Outcome lower_for_alternate(const Device& device, Words words, const pas
   const std::string hash = base::shader_hash(words);
   const rewriter::ShaderNames& names = device.instance.workspace.names;
   if (!std::holds_alternative<passes::NeedsStage>(outcome) &&
-      names.selects(hash, assumed) != names.selects(hash) && !device.named->untold.find(hash)) {
+      names.selects(hash, assumed) != names.selects(hash) &&
+      device.named->untold.find(hash) == nullptr) {
     device.named->untold.insert(
         hash, std::make_unique<UntoldShader>(UntoldShader{
                   {words.begin(), words.end()}, stage ? std::optional(*stage) : std::nullopt}));

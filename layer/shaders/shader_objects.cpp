@@ -45,8 +45,8 @@ BinaryHeader header_for(const Device& device, VkShaderEXT shader) {
           facts.draw_inputs.bases.value_or(BinaryHeader::absent),
           facts.draw_inputs.index.value_or(BinaryHeader::absent),
           facts.subgroups.required_size.value_or(BinaryHeader::absent),
-          facts.subgroups.allows_varying_size,
-          facts.subgroups.requires_full};
+          static_cast<uint16_t>(facts.subgroups.allows_varying_size),
+          static_cast<uint16_t>(facts.subgroups.requires_full)};
 }
 
 // Empty for a binary that was made under another plan. That is a cache miss, and no error to log.
@@ -120,7 +120,8 @@ void remember_subgroups(Device& device, std::span<const VkShaderCreateInfoEXT> i
   });
   for (size_t i = 0; i < infos.size(); ++i) {
     const passes::SubgroupRequest request = subgroup_request_in(infos[i]);
-    if (shaders[i] && device.fingerprint && request != passes::SubgroupRequest{}) {
+    if (shaders[i] != VK_NULL_HANDLE && device.fingerprint &&
+        request != passes::SubgroupRequest{}) {
       device.shader_subgroups.insert(shaders[i],
                                      std::make_unique<passes::SubgroupRequest>(request));
     }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <memory>
 #include <system_error>
 
 #include "base/platform.h"
@@ -30,8 +31,8 @@ Check reporting_check_named(std::string_view text) {
 }
 
 void parse_line_range(std::string_view text, Suppression& suppression) {
-  const char* end = text.data() + text.size();
-  auto read = std::from_chars(text.data(), end, suppression.first_line);
+  const char* end = std::to_address(text.end());
+  auto read = std::from_chars(std::to_address(text.begin()), end, suppression.first_line);
   suppression.last_line = suppression.first_line;
   if (read.ptr != end && *read.ptr == '-') {
     read = std::from_chars(read.ptr + 1, end, suppression.last_line);

@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include <array>
+#include <cstdlib>
 #include <future>
 #include <thread>
 
@@ -208,22 +209,28 @@ TEST_F(Findings, ThatAreSuppressedReachOnlyTheReport) {
 }
 
 TEST_F(Findings, ComeBesideThoseOfGpuAssistedValidation) {
-  const runtime::Layer downshift = {downshift_layer, checking_bounds().settings};
-  const runtime::Layer validation = {validation_layer,
-                                     {{"gpuav_enable", "true"}, {"validate_core", "false"}}};
+  const Words overrun = runtime::compile_glsl(VK_SHADER_STAGE_COMPUTE_BIT, R"(#version 450
+      layout(binding = 0) buffer Data { uint index; uint words[]; };
+      void main() { words[0] = words[index]; })");
+  runtime::Layer downshift = {downshift_layer, checking_bounds().settings};
+  downshift.settings["skip_shaders"] = base::shader_hash(overrun);
+  const runtime::Layer validation = {validation_layer};
   for (const auto& layers : {std::vector{downshift, validation}, {validation, downshift}}) {
     std::vector<std::string> heard;
+    // As a layer setting it would have to be a VkBool32, and the runtime passes only text.
+    setenv("VK_KHRONOS_VALIDATION_GPUAV_ENABLE", "1", 1);
     const runtime::Instance instance(
         {.layers = layers, .on_message = [&](std::string_view text) { heard.emplace_back(text); }});
+    unsetenv("VK_KHRONOS_VALIDATION_GPUAV_ENABLE");
     const runtime::Device device(instance);
-    const runtime::Buffer data(device, Words{1, 0});
-    const runtime::Kernel kernel(device, {indexing_shader(0)}, {.buffers = {data}});
     heard.clear();  // It tells of the features that it turns on.
-    kernel.dispatch();
+    run_faulty(device, indexing_shader(0), 1);
     EXPECT_THAT(heard, IsEmpty()) << layers.front().name;
-    data.bytes().front() = std::byte{8};
-    kernel.dispatch();
+    run_faulty(device, indexing_shader(0), 8);
     EXPECT_THAT(heard, ElementsAre(is_wild_index(8))) << layers.front().name;
+    run_faulty(device, overrun, 100);
+    EXPECT_THAT(heard, testing::Contains(testing::HasSubstr("out of bounds")))
+        << layers.front().name;
   }
 }
 

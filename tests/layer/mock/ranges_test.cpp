@@ -22,28 +22,28 @@ constexpr VkDeviceAddress address = 0x1000;
 constexpr VkDeviceSize no_buffer = 0;
 
 // What has reached the commands that these tests add to the mock driver.
-struct Beneath {
+struct Written {
   std::vector<VkDescriptorUpdateTemplateEntry> entries;  // Of the one template.
   Ranges ranges;
 };
 
-Beneath beneath;
+Written written;
 
 void note_writes(uint32_t count, const VkWriteDescriptorSet* writes) {
   for (const VkWriteDescriptorSet& write : std::span(writes, count)) {
     for (const auto& info : std::span(write.pBufferInfo, write.descriptorCount)) {
-      beneath.ranges.push_back(info.range);
+      written.ranges.push_back(info.range);
     }
   }
 }
 
 void note_template_data(const void* data) {
-  for (const VkDescriptorUpdateTemplateEntry& entry : beneath.entries) {
+  for (const VkDescriptorUpdateTemplateEntry& entry : written.entries) {
     for (size_t i = 0; i < entry.descriptorCount; ++i) {
       VkDescriptorBufferInfo info{};
       std::memcpy(&info, static_cast<const std::byte*>(data) + entry.offset + i * entry.stride,
                   sizeof info);
-      beneath.ranges.push_back(info.range);
+      written.ranges.push_back(info.range);
     }
   }
 }
@@ -75,14 +75,14 @@ Commands descriptor_commands() {
               [](auto, auto info, auto, auto made) {
                 const std::span given(info->pDescriptorUpdateEntries,
                                       info->descriptorUpdateEntryCount);
-                beneath.entries.assign(given.begin(), given.end());
+                written.entries.assign(given.begin(), given.end());
                 *made = std::bit_cast<VkDescriptorUpdateTemplate>(uintptr_t{2});
                 return VK_SUCCESS;
               }),
       COMMAND(vkGetDescriptorEXT,
               [](auto, auto info, auto, auto) {
                 const VkDescriptorAddressInfoEXT* buffer = info->data.pStorageBuffer;
-                beneath.ranges.push_back(buffer ? buffer->range : no_buffer);
+                written.ranges.push_back(buffer ? buffer->range : no_buffer);
               }),
 #ifdef VK_EXT_descriptor_heap
       COMMAND(vkWriteResourceDescriptorsEXT,
@@ -91,7 +91,7 @@ Commands descriptor_commands() {
                   const VkDeviceAddressRangeEXT* buffer =
                       resource.type == texels ? &resource.data.pTexelBuffer->addressRange
                                               : resource.data.pAddressRange;
-                  beneath.ranges.push_back(buffer ? buffer->size : no_buffer);
+                  written.ranges.push_back(buffer ? buffer->size : no_buffer);
                 }
                 return VK_SUCCESS;
               }),
@@ -102,7 +102,7 @@ Commands descriptor_commands() {
 class PaddedRanges : public testing::Test {
  protected:
   void SetUp() override {
-    beneath = {};
+    written = {};
     auto bytes = make<VkPhysicalDevice8BitStorageFeatures>();
     bytes.storageBuffer8BitAccess = VK_TRUE;
     const VkPhysicalDeviceFeatures robust{.robustBufferAccess = VK_TRUE};
@@ -123,7 +123,7 @@ class PaddedRanges : public testing::Test {
              {buffer, 0, 5}}};
   }
 
-  static Ranges take_ranges() { return std::exchange(beneath.ranges, {}); }
+  static Ranges take_ranges() { return std::exchange(written.ranges, {}); }
 
   const Ranges padded_infos = {11, 9, VK_WHOLE_SIZE, 8};
   Driver driver{.api_version = VK_API_VERSION_1_4,
