@@ -15,7 +15,6 @@
 #include "cli/setting_options.h"
 #include "cli/shader_code.h"
 #include "cli/wording.h"
-#include "passes/quirks/sites.h"
 
 namespace downshift::cli {
 namespace {
@@ -213,42 +212,51 @@ class Bisection {
                                                             : minimize(names, is_enough);
   }
 
-  // Confines `options` to the relaxed variables and lines of one shader that matter.
-  std::vector<Place> guilty_sites(const std::string& hash, plan::Source& options) {
+  // Confines `options` to the relaxed variables and lines of one shader that matter. If the others
+  // change the outcome too, it suggests a search among those.
+  void narrow_to_sites(const std::string& hash, plan::Source& options, Conclusion& conclusion) {
     const ScratchFolder dump;
     runner_.run({"to read the shader", with(options, "dump_dir", dump / "shaders")});
     const auto code = find_original({dump / "shaders"}, hash);
-    if (!code) {
-      return {};
-    }
-    const std::vector<passes::quirks::Site> sites = passes::quirks::mediump_sites(*code);
+    const std::vector<passes::quirks::Site> sites =
+        code ? chosen_sites(*code, settings_) : std::vector<passes::quirks::Site>();
+    const auto with_only = [whole = options](const Suspects& keys) {
+      return Variant{count_of(keys.size(), "mediump site"),
+                     with(whole, "mediump_sites", base::join(keys, ","))};
+    };
     const auto is_enough = [&](const Suspects& keys) {
-      return reproduces(runner_.run({count_of(keys.size(), "mediump site"),
-                                     with(options, "mediump_sites", base::join(keys, ","))}));
+      return reproduces(runner_.run(with_only(keys)));
     };
     Suspects keys;
     std::ranges::transform(sites, std::back_inserter(keys), &passes::quirks::Site::key);
     if (keys.empty() || !is_enough(keys)) {
-      return {};
+      return;
     }
     keys = minimize(keys, is_enough);
-    options = with(options, "mediump_sites", base::join(keys, ","));
+    options = with_only(keys).options;
 
     const ShaderSources sources(*code);
-    std::vector<Place> places;
+    Suspects others;
     for (const passes::quirks::Site& site : sites) {
       if (std::ranges::count(keys, site.key) != 0) {
-        places.push_back({describe(site), sources.excerpt(site.file, site.line)});
+        conclusion.sites.push_back({describe(site), sources.excerpt(site.file, site.line)});
+      } else {
+        others.push_back(site.key);
       }
     }
-    return places;
+    if (!others.empty() && !comparer_.agree(reference_, runner_.run(with_only(others)))) {
+      conclusion.suggestions.push_back(
+          {"bisect_sites",
+           "Other places in it matter too. To find the next",
+           {runner_.experiment().bisect_command(with_only(others).options, against_)}});
+    }
   }
 
   Conclusion explain(const Suspects& shaders, const Suspects& rewrites) {
     Conclusion conclusion = {.verdict = Verdict::differ, .shaders = shaders, .causes = rewrites};
     plan::Source options = only_shaders(rewrites_.keeping(options_, rewrites), shaders);
     if (shaders.size() == 1 && std::ranges::count(rewrites, "mediump") != 0) {
-      conclusion.sites = guilty_sites(shaders.front(), options);
+      narrow_to_sites(shaders.front(), options, conclusion);
     }
     reference_.label = "left alone";
     const Trial least = runner_.run({"rewritten", options});
@@ -275,9 +283,10 @@ class Bisection {
               printable(baseline_.label) +
               ".\nThe program also reacts to what the device presents.\n";
     }
-    conclusion.suggestions = {
-        {"run", "To reproduce it", {runner_.experiment().run_command(options)}},
-        what_remains(shaders)};
+    conclusion.suggestions.insert(
+        conclusion.suggestions.begin(),
+        {{"run", "To reproduce it", {runner_.experiment().run_command(options)}},
+         what_remains(shaders)});
     return conclusion;
   }
 

@@ -59,6 +59,17 @@ Suspects affected_shaders(const rewriter::Report& subject, const rewriter::Repor
   return hashes;
 }
 
+std::vector<passes::quirks::Site> chosen_sites(std::span<const uint32_t> words,
+                                               const plan::Settings& settings) {
+  std::vector<passes::quirks::Site> sites = passes::quirks::mediump_sites(words);
+  const std::set chosen(settings.mediump_sites.begin(), settings.mediump_sites.end());
+  std::erase_if(sites, [&](const passes::quirks::Site& site) {
+    return !chosen.empty() && !chosen.contains(site.key) && !chosen.contains(site.name) &&
+           !chosen.contains(std::to_string(site.line));
+  });
+  return sites;
+}
+
 plan::Source only_shaders(const plan::Source& options, const Suspects& shaders) {
   constexpr const char* no_shader = "0000000000000000";  // No shader has this hash.
   return with(options, "only_shaders", shaders.empty() ? no_shader : base::join(shaders, ","));

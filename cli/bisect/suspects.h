@@ -2,6 +2,7 @@
 
 #include "cli/bisect/minimize.h"
 #include "cli/trials/trial.h"
+#include "passes/quirks/sites.h"
 
 // What `bisect` can blame, and the settings that confine a run to some of it.
 namespace downshift::cli {
@@ -22,6 +23,10 @@ class Rewrites {
 
 // The shaders that the settings can have affected, in the order that the program created them.
 Suspects affected_shaders(const rewriter::Report& subject, const rewriter::Report& baseline);
+
+// The places where a module is relaxed, less those that `mediump_sites` leaves out.
+std::vector<passes::quirks::Site> chosen_sites(std::span<const uint32_t> words,
+                                               const plan::Settings& settings);
 
 plan::Source only_shaders(const plan::Source& options, const Suspects& shaders);
 

@@ -1,6 +1,9 @@
 #include "cli/page/document.h"
 
+#include <sstream>
+
 #include "cli/output_file.h"
+#include "cli/wording.h"
 
 namespace downshift::cli {
 namespace {
@@ -94,6 +97,16 @@ Html source_excerpt(const Excerpt& excerpt) {
     lines += number == excerpt.line ? tag("mark", line) : line;
   }
   return lines.empty() ? Html() : tag("pre class=source", lines);
+}
+
+Html prose(std::string_view message) {
+  Html html;
+  std::istringstream parts(as_typed(message));
+  bool is_code = false;
+  for (std::string part; std::getline(parts, part, '`'); is_code = !is_code) {
+    html += is_code ? tag("code", part) : part;
+  }
+  return html;
 }
 
 Html header_row(std::initializer_list<const char*> names) {

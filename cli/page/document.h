@@ -32,6 +32,9 @@ Html fact(const char* name, const std::string& value);  // A row of a table.
 Html titled(const std::string& title, const Html& content);
 Html source_excerpt(const Excerpt& excerpt);
 
+// A message of the layer's, with its settings spelt as options and set as code.
+Html prose(std::string_view message);
+
 Html header_row(std::initializer_list<const char*> names);
 
 // Shows the first few items, and folds the rest.

@@ -96,6 +96,18 @@ std::vector<std::pair<ShaderRecord, size_t>> distinct_results(const rewriter::Re
   return results;
 }
 
+// Several are given as "2 violations: [1] ... [2] ...".
+std::vector<std::string> violations_in(std::string error) {
+  std::vector<std::string> parts;
+  for (size_t at = 0;
+       (at = error.find(" [" + std::to_string(parts.size() + 1) + "] ")) != std::string::npos;) {
+    parts.push_back(error.substr(0, at));
+    error.erase(0, at + 1);
+  }
+  parts.push_back(error);
+  return parts;
+}
+
 // What makes "nothing was found" say less than it seems to.
 Html gaps_in(const rewriter::Report& report) {
   std::set<std::string> gaps;
@@ -181,13 +193,12 @@ ShaderSources ReportView::sources_of(const std::string& hash) const {
                                 : std::span<const uint32_t>());
 }
 
-// A refusal has a line for each violation.
 Html ReportView::refusal(const Shown& shown) const {
   const ShaderSources sources = sources_of(shown.record.hash);
   Html inner = tag("h3", "Shader ", link_to(shown.record.hash));
-  for (const std::string_view line : base::lines_of(shown.record.error)) {
-    inner += tag("p", as_typed(line));
-    for (const Excerpt& excerpt : sources.excerpts_for(" " + std::string(line))) {
+  for (const std::string& violation : violations_in(shown.record.error)) {
+    inner += tag("p", prose(violation));
+    for (const Excerpt& excerpt : sources.excerpts_for(" " + violation)) {
       inner += source_excerpt(excerpt);
     }
   }
@@ -208,7 +219,7 @@ Html ReportView::finding(const rewriter::FindingRecord& finding) const {
     inner += excerpt(finding.related);
   }
   inner +=
-      tag("p", tag("b", "What to do: "), as_typed(finding.advice),
+      tag("p", tag("b", "What to do: "), prose(finding.advice),
           finding.position.line == 0 ? " For a file and line, compile the shader with -g." : "");
   inner += tag("p class=dim", "Seen ", count_of(finding.count, "time"), " in shader ",
                link_to(finding.shader));

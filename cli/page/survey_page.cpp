@@ -15,7 +15,7 @@ Html cause_article(const CauseGroup& group, const Survey& survey) {
   for (size_t i = 0; i < group.occurrences.size(); ++i) {
     const auto& [shader, cause, devices] = group.occurrences[i];
     Html& part = i < in_full ? inner : folded;
-    part += tag("p", tag("code", title_of(*shader)), ": ", explanation_of(*cause));
+    part += tag("p", tag("code", title_of(*shader)), ": ", prose(explanation_of(*cause)));
     if (cause->line != 0) {
       part += source_excerpt(ShaderSources(shader->words).excerpt(cause->file, cause->line));
     }

@@ -66,8 +66,9 @@ std::vector<uint32_t> compile_glsl(VkShaderStageFlagBits stage, const std::strin
       .resource = glslang_default_resource()};
   const std::unique_ptr<glslang_shader_t, void (*)(glslang_shader_t*)> shader(
       glslang_shader_create(&input), glslang_shader_delete);
-  if (glslang_shader_preprocess(shader.get(), &input) == 0 ||
-      glslang_shader_parse(shader.get(), &input) == 0) {
+  // Parsing preprocesses too. As a separate step, that would embed the source a second time.
+  glslang_shader_set_preprocessed_code(shader.get(), source.c_str());
+  if (glslang_shader_parse(shader.get(), &input) == 0) {
     throw std::runtime_error(glslang_shader_get_info_log(shader.get()) + source);
   }
 

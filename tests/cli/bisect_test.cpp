@@ -123,6 +123,19 @@ TEST(Bisect, NarrowsToTheQuirkAndTheVariable) {
   EXPECT_EQ(run_suggested(finished.out, "To reproduce").out, "0\n1000003\n");
 }
 
+TEST(Bisect, LeadsOnToTheNextMediumpSite) {
+  const std::string statements =
+      "0); highp float wide = float(i + 100000); mediump float one = wide, other = wide;"
+      "highp float a = one, b = other; outputs[i] = uint(min(a, 1e6)) + uint(min(b, 1e6)) / (1000";
+  const std::string script =
+      R"sh(n=$("$0" "$@"); echo $((n / 1000000)); echo $((n / 1000 % 10)))sh";
+  const std::string first =
+      downshift({"bisect", "--quirks=mediump", "--", "sh", "-c", script, evaluate, statements}).out;
+  ASSERT_THAT(first, AllOf(HasSubstr("variable one\n"), Not(HasSubstr("variable other"))));
+  EXPECT_THAT(run_suggested(first, "Other places").out,
+              AllOf(HasSubstr("too few for:"), Not(HasSubstr("variable one"))));
+}
+
 // SwiftShader answers 0 if the clustered operation reaches it.
 TEST(Bisect, NeverTakesAwayWhatTheDriverLacks) {
   const std::string clustered = "subgroupClusteredAdd(i, 4)";

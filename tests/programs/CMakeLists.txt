@@ -54,9 +54,10 @@ downshift_add_test(vkfft SOURCES vkfft_test.cpp LIBRARIES downshift_vkfft DRIVER
 
 find_program(DOWNSHIFT_GLSLANG glslang)
 downshift_add_test(guide SOURCES guide_test.cpp DRIVERS lavapipe8)
-add_dependencies(guide_test downshift radix_sort)
+add_dependencies(guide_test downshift lit_floor radix_sort)
 target_compile_definitions(guide_test PRIVATE
   DOWNSHIFT_SOURCE_DIR="${PROJECT_SOURCE_DIR}" DOWNSHIFT_GLSLANG="${DOWNSHIFT_GLSLANG}"
+  DOWNSHIFT_LIT_FLOOR="$<TARGET_FILE:lit_floor>"
   DOWNSHIFT_COMMAND="$<TARGET_FILE:downshift>" DOWNSHIFT_RADIX_SORT="$<TARGET_FILE:radix_sort>")
 
 downshift_add_test(diagnosed_samples SOURCES diagnosed_samples_test.cpp DRIVERS swiftshader)
