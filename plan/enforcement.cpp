@@ -31,7 +31,7 @@ Grants grants_in(const Condition& condition) {
   for (const Clause& clause : condition.clauses()) {
     grants.insert(grants.end(), clause.terms().begin(), clause.terms().end());
   }
-  std::rotate(grants.begin(), std::ranges::max_element(grants, {}, &Term::kind), grants.end());
+  std::ranges::rotate(grants, std::ranges::max_element(grants, {}, &Term::kind));
   return grants;
 }
 

@@ -159,7 +159,7 @@ VkResult list_tools(Instance& /*instance*/, PFN_vkGetPhysicalDeviceToolPropertie
         VK_TOOL_PURPOSE_ADDITIONAL_FEATURES_BIT | VK_TOOL_PURPOSE_MODIFYING_FEATURES_BIT;
   }
   // With no room left, only count: some layers write their entry into an array of none.
-  const bool has_room = tools && *count > 1;
+  const bool has_room = tools != nullptr && *count > 1;
   uint32_t others = has_room ? *count - 1 : 0;
   const VkResult result = next(physical_device, &others, has_room ? tools + 1 : nullptr);
   if (tools && !has_room && others != 0) {

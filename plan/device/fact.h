@@ -11,11 +11,13 @@
 
 namespace downshift::plan {
 
+// NOLINTBEGIN(bugprone-macro-parentheses): `Struct` is a type.
 #define DOWNSHIFT_MEMBER(Struct, member)                                                          \
   ::downshift::plan::Member {                                                                     \
     ::downshift::plan::structure_type<Struct>, offsetof(Struct, member), sizeof(Struct{}.member), \
         #member                                                                                   \
   }
+// NOLINTEND(bugprone-macro-parentheses)
 
 // One feature or property of a device. A promoted one is the same fact in each of its structs.
 class Fact {
