@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "passes/ir/analysis/pointers.h"
 #include "passes/ir/builder/glsl_instruction.h"
 #include "passes/ir/type.h"
 
@@ -63,8 +64,7 @@ class Search {
       return type != Id::none && ir::Type(module_, type).is_pointer();
     };
     return instruction.is(Op::OpFunctionCall) ||
-           (!instruction.is(Op::OpAccessChain, Op::OpInBoundsAccessChain) &&
-            std::ranges::any_of(instruction.operands, is_pointer));
+           (!is_access_chain(instruction) && std::ranges::any_of(instruction.operands, is_pointer));
   }
 
   Id original(Id id) const {

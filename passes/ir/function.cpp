@@ -104,7 +104,7 @@ void Block::replace_predecessor(Id old_label, Id new_label) const {
   }
 }
 
-// It is the head that moves, so a pass that splits a long block many times on its way down it
+// The first half moves, not the second, so splitting a long block again and again from the top down
 // takes linear time.
 Block& Block::split_before(Instruction* position) {
   const std::vector<Block*> targets = position ? successors() : std::vector<Block*>();

@@ -25,7 +25,8 @@ void Instruction::set_operand(size_t index, Operand operand) {
 }
 
 void Instruction::add_operands(Operands more) {
-  const std::vector<Operand> copy(more.begin(), more.end());  // They may be a view of our own.
+  const std::vector<Operand> copy(
+      more.begin(), more.end());  // `more` may be a view of this instruction's own operands.
   for (Operand operand : copy) {
     operands.words_.push_back(operand);
     module_->note_edit(*this, operand.is_id() ? operand.id() : Id::none);

@@ -171,7 +171,7 @@ Id Module::add_global(Op opcode, Id type, Operands operands) {
 
 // Entries are never taken out: a lookup passes over those that have changed or are gone.
 void Module::offer_for_interning(Instruction& global) {
-  // The constant decorated as the workgroup size is not just any three numbers.
+  // The constant decorated as WorkgroupSize must not be shared with an equal vector.
   const bool is_special =
       global.is(Op::OpConstantComposite) && annotations_by_target_.contains(global.result());
   if (is_known_by_its_contents(global) && !is_special) {

@@ -98,7 +98,7 @@ bool has_literal_workgroup_size(Module& module, EntryPoint& entry_point) {
 
 void set_workgroup_size(Module& module, EntryPoint& entry_point, WorkgroupSize size) {
   if (const std::optional<Id> constant = overriding_constant(module)) {
-    // It spoke for the other entry points too.
+    // The built-in constant gave every entry point its size, so the others now need a mode.
     for (EntryPoint& other : module.entry_points) {
       if (&other == &entry_point || !has_workgroups(other)) {
         continue;

@@ -104,7 +104,7 @@ std::vector<Value> Builder::while_loop(Values initial, FunctionRef<Value(Values)
 
 std::vector<Value> Builder::for_loop(Value begin, Value end, Values initial,
                                      FunctionRef<std::vector<Value>(Value, Values)> body) {
-  // The index rides along as the last carried value.
+  // The index is one more loop-carried value, after the others.
   std::vector<Value> values(initial.begin(), initial.end());
   values.push_back(begin);
   values = while_loop(

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "passes/ir/analysis/pointers.h"
 #include "passes/ir/decorations.h"
 #include "passes/ir/error.h"
 #include "passes/ir/transform/entry_points.h"
@@ -65,85 +66,68 @@ class Replacement {
   Change run() {
     std::vector<Instruction*> variables;
     for (Instruction& global : module_.globals) {
-      if (const auto home = find_in(module_, global.result(), built_in_)) {
+      if (find_in(module_, global.result(), built_in_)) {
         variables.push_back(&global);
-        const Type root = type_of(module_, global.result()).pointee();
-        paths_.emplace(global.result(), Path{root, home->member.has_value()});
+      }
+    }
+    // Out of the interfaces first, so that `compute` cannot find them.
+    for (const Instruction* variable : variables) {
+      for (EntryPoint& entry_point : module_.entry_points) {
+        std::erase(entry_point.interface, variable->result());
+      }
+    }
+    const Module::PassScope scope(module_);
+    for (const Instruction* variable : variables) {
+      replace_reads(*variable);
+      // Even unused, a decorated member asks for the built-in's capability.
+      const Type root = Type(module_, variable->type).pointee();
+      for (uint32_t i = 0; root.is(Op::OpTypeStruct) && i < root.element_count(); ++i) {
+        Decorations(module_, root.id()).member(i).remove(Decoration::BuiltIn);
       }
     }
     if (variables.empty()) {
       return Change::unchanged;
-    }
-
-    // Out of the interfaces first, so that `compute` cannot find them.
-    for (EntryPoint& entry_point : module_.entry_points) {
-      std::erase_if(entry_point.interface, [&](Id id) { return paths_.contains(id); });
-    }
-    rewrite(module_, [&](Builder& b, Instruction& instruction) { return lower(b, instruction); });
-    for (Instruction* pointer : pointers_) {
-      module_.remove(*pointer);
-    }
-    for (Instruction* variable : variables) {
-      // Even unused, a decorated member asks for the built-in's capability.
-      const Type root = paths_.at(variable->result()).root;
-      for (uint32_t i = 0; root.is(Op::OpTypeStruct) && i < root.element_count(); ++i) {
-        Decorations(module_, root.id()).member(i).remove(Decoration::BuiltIn);
-      }
     }
     remove_globals(module_, variables);
     return Change::changed;
   }
 
  private:
-  // How a pointer leads into one of the variables.
-  struct Path {
-    Type root;
-    bool is_block = false;
-    std::vector<Id> indices;
-  };
-
-  std::optional<Value> lower(Builder& b, Instruction& instruction) {
-    const auto is_ours = [&](Operand operand) {
-      return operand.is_id() && paths_.contains(operand.id());
-    };
-    if (std::ranges::none_of(instruction.operands, is_ours)) {
-      return std::nullopt;
-    }
-
-    switch (instruction.opcode) {
-      case Op::OpAccessChain:
-      case Op::OpInBoundsAccessChain:
-      case Op::OpCopyObject: {
-        Path path = path_of(instruction, 0);
-        for (Operand index : instruction.operands_from(1)) {
-          path.indices.push_back(index.id());
-        }
-        paths_.emplace(instruction.result(), std::move(path));
-        pointers_.push_back(&instruction);
-        return std::nullopt;
+  void replace_reads(const Instruction& variable) {
+    const std::vector<Id> pointers = pointers_into(module_, variable.result());
+    for (const Id pointer : pointers) {
+      if (access_path(module_, pointer).root != &variable) {
+        throw_unfollowable(module_.definition(pointer));
       }
-      case Op::OpLoad:
-        return read(b, path_of(instruction, 0));
-      case Op::OpCopyMemory:
-        instruction.become(Op::OpStore, {instruction.id(0), read(b, path_of(instruction, 1))});
-        return std::nullopt;
-      default:
-        throw_unfollowable(instruction);
+    }
+    for (Instruction* access : accesses_to(module_, variable.result())) {
+      const Id first_new_id{module_.header.id_bound};
+      if (!access->block()) {
+        continue;  // Debug information, which remove_globals() updates.
+      }
+      Builder b = Builder::before(*access);
+      if (access->is(Op::OpLoad)) {
+        replace(*access, read(b, access->id(0)), first_new_id);
+      } else if (access->is(Op::OpCopyMemory)) {
+        access->become(Op::OpStore, {access->id(0), read(b, access->id(1))});
+      } else {
+        throw_unfollowable(*access);
+      }
+    }
+    for (const Id pointer : std::span(pointers).subspan(1)) {
+      module_.remove(module_.definition(pointer));
     }
   }
 
-  const Path& path_of(const Instruction& instruction, size_t operand) const {
-    const auto found = paths_.find(instruction.id(operand));
-    return found != paths_.end() ? found->second : throw_unfollowable(instruction);
-  }
-
-  [[noreturn]] const Path& throw_unfollowable(const Instruction& instruction) const {
+  [[noreturn]] void throw_unfollowable(const Instruction& instruction) const {
     throw Error(describe(instruction) + " uses a pointer to the built-in " +
                 spv::BuiltInToString(built_in_) + " in a way that cannot be followed");
   }
 
-  Value read(Builder& b, const Path& path) const {
-    const Type root = path.root;
+  Value read(Builder& b, Id pointer) const {
+    const AccessPath path = access_path(module_, pointer);
+    const Type root = Type(module_, path.root->type).pointee();
+    const bool is_block = root.is(Op::OpTypeStruct);
     const auto whole = [&](BuiltIn built_in, Type type) {
       return built_in == built_in_ ? bitcast(compute_(b), type) : load_built_in(b, built_in, type);
     };
@@ -156,13 +140,12 @@ class Replacement {
     };
 
     std::span<const Id> indices = path.indices;
-    if (path.is_block && indices.empty()) {
+    if (is_block && indices.empty()) {
       return b.construct(root, member);
     }
-    Value value = path.is_block
-                      ? member(static_cast<uint32_t>(b.value(indices[0]).known().value_or(0)))
-                      : whole(built_in_, root);
-    for (Id index : indices.subspan(path.is_block ? 1 : 0)) {
+    Value value = is_block ? member(static_cast<uint32_t>(b.value(indices[0]).known().value_or(0)))
+                           : whole(built_in_, root);
+    for (Id index : indices.subspan(is_block ? 1 : 0)) {
       value = value[b.value(index)];
     }
     return value;
@@ -171,8 +154,6 @@ class Replacement {
   Module& module_;
   BuiltIn built_in_;
   FunctionRef<Value(Builder&)> compute_;
-  std::unordered_map<Id, Path> paths_;
-  std::vector<Instruction*> pointers_;
 };
 
 }  // namespace
