@@ -169,8 +169,7 @@ void gpu_assisted_validation(benchmark::State& state, const CheckedKernel& kerne
   }
   const runtime::Kernel native = bare.compile(shader);
   const runtime::Kernel instrumented = assisted.compile(shader);
-  compare(state, {.baseline = [&] { native.dispatch({kernel.workgroups}); },
-                  .subject = [&] { instrumented.dispatch({kernel.workgroups}); }});
+  compare_dispatches(state, native, instrumented, {kernel.workgroups});
 }
 
 #define CHECKED_KERNEL(name)                                                                   \

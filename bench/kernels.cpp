@@ -31,6 +31,21 @@ struct Contender {
 
 }  // namespace
 
+void compare_dispatches(benchmark::State& state, const runtime::Kernel& baseline,
+                        const runtime::Kernel& subject, runtime::Workgroups workgroups,
+                        std::optional<double> target) {
+  const auto seconds_of = [&](const runtime::Kernel& kernel) {
+    return test::is_on_system_driver() ? kernel.time_dispatch(workgroups)
+                                       : cpu_seconds_of([&] { kernel.dispatch(workgroups); });
+  };
+  // Drivers compile at the first dispatch.
+  baseline.dispatch(workgroups);
+  subject.dispatch(workgroups);
+  compare_measured(state, {.baseline = [&] { return seconds_of(baseline); },
+                           .subject = [&] { return seconds_of(subject); },
+                           .target = target});
+}
+
 void compare_kernels(benchmark::State& state, const KernelComparison& comparison) {
   test::select_driver(comparison.driver);
   const test::TemporaryFolder dump_dir;
@@ -41,12 +56,15 @@ void compare_kernels(benchmark::State& state, const KernelComparison& comparison
   const Contender native({}, shader, comparison);
   const Contender lowered({layer}, shader, comparison);
   if (test::read_dumps(dump_dir.path()).at(0).lowered.empty()) {
+    if (test::is_on_system_driver()) {
+      state.SkipWithMessage("this GPU needs no rewriting for it");
+      return;
+    }
     throw std::runtime_error(state.name() + ": the layer did not rewrite the shader");
   }
 
-  compare(state, {.baseline = [&] { native.kernel.dispatch(comparison.workgroups); },
-                  .subject = [&] { lowered.kernel.dispatch(comparison.workgroups); },
-                  .target = comparison.target});
+  compare_dispatches(state, native.kernel, lowered.kernel, comparison.workgroups,
+                     comparison.target);
   if (lowered.output.read() != native.output.read()) {
     throw std::runtime_error(state.name() + ": the lowered shader gave other results");
   }

@@ -9,6 +9,11 @@
 
 namespace downshift::bench {
 
+// Times a dispatch of each: by timestamps on the system's GPU, and otherwise by CPU time.
+void compare_dispatches(benchmark::State& state, const runtime::Kernel& baseline,
+                        const runtime::Kernel& subject, runtime::Workgroups workgroups,
+                        std::optional<double> target = {});
+
 struct KernelComparison {
   std::string driver;
   std::map<std::string, std::string> settings;

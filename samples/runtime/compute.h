@@ -19,6 +19,9 @@ class Kernel {
   // Runs the shader and waits for it.
   void dispatch(Workgroups count = {}) const;
 
+  // The same, and returns the seconds that it took by the device's own clock.
+  double time_dispatch(Workgroups count) const;
+
   // For callers that record the dispatch themselves.
   void bind(VkCommandBuffer commands) const;
 

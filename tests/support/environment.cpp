@@ -26,6 +26,7 @@ constexpr auto drivers = std::to_array<Driver>({
 });
 
 std::optional<Driver> selected_driver;
+bool insists_on_system_driver = false;
 
 // How the user's loader finds and configures drivers, as it was before the isolation.
 std::map<std::string, std::optional<std::string>> users_driver_variables = {
@@ -96,7 +97,7 @@ IsolatedEnvironment::IsolatedEnvironment() {
 
 void select_driver(std::string_view name) {
   require_installed(DOWNSHIFT_VALIDATION_LAYER_DIR, "DOWNSHIFT_VALIDATION_LAYER_DIR");
-  if (name == "system") {
+  if (name == "system" || insists_on_system_driver) {
     selected_driver = select_system_driver();
     return;
   }
@@ -121,6 +122,15 @@ const Driver& current_driver() {
     throw std::runtime_error("this test needs a driver: pass one, as in --driver=swiftshader");
   }
   return *selected_driver;
+}
+
+void insist_on_system_driver() {
+  insists_on_system_driver = true;
+  select_driver("system");
+}
+
+bool is_on_system_driver() {
+  return selected_driver && selected_driver->name == "system";
 }
 
 std::vector<uint32_t> foreign_subgroup_sizes() {

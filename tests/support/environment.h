@@ -39,6 +39,10 @@ class IsolatedEnvironment {
 void select_driver(std::string_view name);
 const Driver& current_driver();
 
+// Selects the system's driver, and makes select_driver() keep it whatever it is asked for.
+void insist_on_system_driver();
+bool is_on_system_driver();
+
 // The subgroup sizes from 1 to 128 that the current driver does not have.
 std::vector<uint32_t> foreign_subgroup_sizes();
 
