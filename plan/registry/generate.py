@@ -64,9 +64,7 @@ ORDER_OF_LIMIT_TYPE = {
 
 # What the specification requires in prose only, as (if, then). A name that the registry does not
 # have yet counts as false.
-OPERATIONS = (
-    "VkPhysicalDeviceSubgroupProperties::supportedOperations&VK_SUBGROUP_FEATURE_"
-)
+OPERATIONS = "VkPhysicalDeviceSubgroupProperties::supportedOperations&VK_SUBGROUP_FEATURE_"
 ROTATE = "VkPhysicalDeviceShaderSubgroupRotateFeatures::shaderSubgroupRotate"
 CORE = "VkPhysicalDeviceFeatures::"
 CORE11 = "VkPhysicalDeviceVulkan11Features::"
@@ -141,9 +139,7 @@ def version_of(term: str) -> str | None:
 def find_facts(registry: Registry) -> list[Fact]:
     """A promoted struct and VkPhysicalDeviceVulkan1x... report the same facts."""
     facts: dict[tuple[str, str, str], Fact] = {}
-    for struct in sorted(
-        registry.structs.values(), key=lambda s: "DeviceVulkan1" in s.name
-    ):
+    for struct in sorted(registry.structs.values(), key=lambda s: "DeviceVulkan1" in s.name):
         versions = (version_of(clause[0]) for clause in struct.available)
         scope = min(filter(None, versions), default=struct.name)
         if own_version := re.search(r"Vulkan(\d)(\d)", struct.name):
@@ -168,12 +164,8 @@ class Tables:
             for id, fact in enumerate(self.facts)
             for struct, leaf in fact.aliases
         }
-        self._extension_ids = {
-            name: id for id, name in enumerate(registry.device_extensions)
-        }
-        self._values = {
-            k: v for values in registry.enums.values() for k, v in values.items()
-        }
+        self._extension_ids = {name: id for id, name in enumerate(registry.device_extensions)}
+        self._values = {k: v for values in registry.enums.values() for k, v in values.items()}
 
     def add(self, table: str, rows: Iterable[str]) -> str:
         key = (table, *rows)
@@ -197,11 +189,7 @@ class Tables:
         """The instance's extensions count as present."""
         rows = []
         for clause in condition:
-            terms = [
-                self._term(t)
-                for t in clause
-                if t not in self.registry.instance_extensions
-            ]
+            terms = [self._term(t) for t in clause if t not in self.registry.instance_extensions]
             if None not in terms:
                 rows.append(self.add("terms", map(str, terms)))
         return [f"{{{row}}}" for row in dict.fromkeys(rows)]
@@ -218,9 +206,7 @@ def add_facts(tables: Tables) -> None:
         first = len(tables.rows["members"])
         for struct, leaf in fact.aliases:
             members_by_struct[struct.name][leaf.path] = str(len(tables.rows["members"]))
-            tables.rows["members"].append(
-                f"REGISTRY_MEMBER({struct.name}, {leaf.path}, {id})"
-            )
+            tables.rows["members"].append(f"REGISTRY_MEMBER({struct.name}, {leaf.path}, {id})")
         struct, leaf = fact.aliases[0]
         type, enum = VALUE_TYPES.get(leaf.type, "natural"), registry.enum_of(leaf.type)
         if enum:
@@ -236,9 +222,7 @@ def add_facts(tables: Tables) -> None:
         registry.structs.values(), key=lambda s: structure_types[s.structure_type]
     ):
         members = members_by_struct[struct.name]
-        indices = tables.add(
-            "member_indices", (members[leaf.path] for leaf in struct.leaves)
-        )
+        indices = tables.add("member_indices", (members[leaf.path] for leaf in struct.leaves))
         # These two stand for the Vulkan 1.0 structs inside them.
         is_root = struct.name in (
             "VkPhysicalDeviceFeatures2",
@@ -270,11 +254,7 @@ def add_enum(tables: Tables, values: dict[str, int]) -> None:
 
 
 def most_specific_first(clause: Clause) -> Clause:
-    return tuple(
-        sorted(
-            clause, key=lambda term: ("::" not in term, version_of(term) is not None)
-        )
-    )
+    return tuple(sorted(clause, key=lambda term: ("::" not in term, version_of(term) is not None)))
 
 
 def add_requirements(tables: Tables) -> None:
@@ -288,10 +268,7 @@ def add_requirements(tables: Tables) -> None:
     rules += [
         (
             when,
-            [
-                (f"{feature.get('struct')}::{name}",)
-                for name in name_of(feature).split(",")
-            ],
+            [(f"{feature.get('struct')}::{name}",) for name in name_of(feature).split(",")],
         )
         for _, block, when in registry.require_blocks()
         for feature in children(block, "feature")
@@ -300,9 +277,7 @@ def add_requirements(tables: Tables) -> None:
         dict.fromkeys(
             f"{{{clause}, {tables.condition(needs)}}}"
             for when, needs in rules
-            for clause in tables.clauses(
-                [most_specific_first(clause) for clause in when]
-            )
+            for clause in tables.clauses([most_specific_first(clause) for clause in when])
             if tables.clauses(needs)
         )
     )
@@ -342,22 +317,17 @@ def add_spirv(tables: Tables, grammar_path: str) -> None:
     for name, clause in enabled_by("spirvextensions/*"):
         extensions[name].append(clause)
     tables.rows["spirv_extensions"] = [
-        f'{{"{name}"sv, {tables.condition(any_of)}}}'
-        for name, any_of in sorted(extensions.items())
+        f'{{"{name}"sv, {tables.condition(any_of)}}}' for name, any_of in sorted(extensions.items())
     ]
 
 
 def add_commands_and_formats(tables: Tables) -> None:
     registry = tables.registry
     tables.rows["extensions"] = [f'"{name}"sv' for name in registry.device_extensions]
-    tables.rows["instance_extensions"] = [
-        f'"{n}"sv' for n in sorted(registry.instance_extensions)
-    ]
+    tables.rows["instance_extensions"] = [f'"{n}"sv' for n in sorted(registry.instance_extensions)]
     tables.rows["commands"] = [
         f'{{"{name}"sv, {tables.condition(registry.providers[name])}}}'
-        for name in sorted(
-            {name_of(c) for c in children(registry.root, "commands/command")}
-        )
+        for name in sorted({name_of(c) for c in children(registry.root, "commands/command")})
         if registry.providers[name]
     ]
     for format in registry.root.findall("formats/format"):
@@ -381,9 +351,7 @@ def main(vk_xml: str, spirv_grammar: str, folder: str) -> None:
     )
     Path(folder, "registry_tables.inc").write_text(
         "".join(
-            f"REGISTRY_TABLE({name}) = {{\n"
-            + "".join(f"{row},\n" for row in rows)
-            + "};\n"
+            f"REGISTRY_TABLE({name}) = {{\n" + "".join(f"{row},\n" for row in rows) + "};\n"
             for name, rows in tables.rows.items()
         )
     )

@@ -51,12 +51,7 @@ def children(parent: ET.Element, path: str) -> list[ET.Element]:
 
 
 def name_of(element: ET.Element) -> str:
-    return (
-        element.get("name")
-        or element.findtext("name")
-        or element.findtext("proto/name")
-        or ""
-    )
+    return element.get("name") or element.findtext("name") or element.findtext("proto/name") or ""
 
 
 @dataclass
@@ -115,9 +110,7 @@ class Registry:
         """The enum that names the values or the bits of a type."""
         type = self.types[type_name]
         if type.get("category") == "bitmask":
-            return self.resolve(
-                type.get("requires") or type.get("bitvalues") or type_name
-            )
+            return self.resolve(type.get("requires") or type.get("bitvalues") or type_name)
         return type_name if type.get("category") == "enum" else None
 
     def _read_providers(self) -> None:
@@ -126,10 +119,7 @@ class Registry:
                 name = self.resolve(name_of(item))
                 if item.tag in ("type", "command", "enum"):
                     self.providers[name] += condition
-                if (
-                    item.tag == "type"
-                    and owner.get("platform", "provisional") == "provisional"
-                ):
+                if item.tag == "type" and owner.get("platform", "provisional") == "provisional":
                     self._portable_types.add(name)
 
     def _read_enums(self) -> None:
@@ -144,9 +134,7 @@ class Registry:
             for owner, block, _ in self.require_blocks()
             for enumerant in children(block, "enum[@extends]")
         ]
-        for enum, enumerant, number in sorted(
-            definitions, key=lambda d: "alias" in d[1].attrib
-        ):
+        for enum, enumerant, number in sorted(definitions, key=lambda d: "alias" in d[1].attrib):
             values, name, given = self.enums[enum], name_of(enumerant), enumerant.attrib
             if "value" in given:
                 values[name] = int(given["value"], 0)
@@ -154,9 +142,7 @@ class Registry:
                 values[name] = 1 << int(given["bitpos"])
             elif "offset" in given:
                 block_of_extension = int(given.get("extnumber", number)) - 1
-                values[name] = (
-                    1_000_000_000 + 1000 * block_of_extension + int(given["offset"])
-                )
+                values[name] = 1_000_000_000 + 1000 * block_of_extension + int(given["offset"])
             elif given["alias"] in values:
                 values[name] = values[given["alias"]]
                 self.providers[given["alias"]] += self.providers[name]
@@ -168,13 +154,9 @@ class Registry:
             if head is None or name not in self._portable_types:
                 continue
             parents = [name, *type.get("structextends", "").split(",")]
-            role = next(
-                (ROLES[parent] for parent in parents if parent in ROLES), "other"
-            )
+            role = next((ROLES[parent] for parent in parents if parent in ROLES), "other")
             leaves = [] if role == "other" else list(self._leaves(name))
-            structs[name] = Struct(
-                name, head.attrib["values"], role, self.providers[name], leaves
-            )
+            structs[name] = Struct(name, head.attrib["values"], role, self.providers[name], leaves)
         for name in self.types:
             if name not in structs and self.resolve(name) in structs:
                 structs[self.resolve(name)].aliases.append(name)
