@@ -164,7 +164,7 @@ class Promotion {
   // Marks the blocks from whose start the local may be read before it is overwritten.
   void mark_live_in(size_t index) {
     std::vector<size_t> pending;
-    for (const auto [block, access] : first_accesses_[index]) {
+    for (const auto& [block, access] : first_accesses_[index]) {
       const bool is_live =
           access->is(Op::OpLoad) || access->id(0) != locals_[index].variable->result();
       marks_[numbers_.at(block)] = {index, is_live};

@@ -206,9 +206,10 @@ void specialize(Module& module, const SpecializationValues& values) {
   for (Instruction& global : module.globals) {
     Freezer(module, global).freeze(values);
     constexpr auto vector_of_constant_size = static_cast<spv::Op>(5288);  // OpTypeVectorIdEXT
-    if (global.is(vector_of_constant_size) && known_integer(module, global.id(1)) == 0U) {
-      throw Unsupported("its specialization leaves vector type " + to_string(global.result()) +
-                        " with no components; give constant " + to_string(global.id(1)) +
+    if (global.is(Op::OpTypeArray, vector_of_constant_size) &&
+        known_integer(module, global.id(1)) == 0U) {
+      throw Unsupported("its specialization leaves type " + to_string(global.result()) +
+                        " with no elements; give constant " + to_string(global.id(1)) +
                         " a value");
     }
   }
