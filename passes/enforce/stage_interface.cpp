@@ -52,16 +52,18 @@ class LocationCounter {
       return location ? *location + count(type) : 0;
     }
     // A block's members may have locations of their own.
-    std::optional<uint64_t> next = location;
+    bool is_located = location.has_value();
+    uint64_t next = location.value_or(0);
     uint64_t end = 0;
     for (uint32_t index = 0; index < type.element_count(); ++index) {
       const Decorations member = Decorations(type.module(), type.id()).member(index);
       if (const std::optional<uint32_t> own = member.get(Decoration::Location)) {
+        is_located = true;
         next = *own;
       }
-      if (next && !member.has(Decoration::Patch)) {
-        *next += count(type.element(index));
-        end = std::max(end, *next);
+      if (is_located && !member.has(Decoration::Patch)) {
+        next += count(type.element(index));
+        end = std::max(end, next);
       }
     }
     return end;
