@@ -104,7 +104,7 @@ ExitStatus parse_and_execute(std::span<const SubcommandRow> table, std::span<cha
     const Syntax syntax = subcommands.emplace(row.name, row.make()).first->second->syntax();
     CLI::App& command = add_subcommand(app, row, syntax);
     examples += examples_of(row.name, syntax);
-    if (syntax.program && arguments.size() > 1 && command.check_name(arguments[1])) {
+    if (syntax.program != nullptr && arguments.size() > 1 && command.check_name(arguments[1])) {
       arguments = take_program(command, arguments, *syntax.program);
     }
   }

@@ -82,6 +82,7 @@ Json shader_as_json(const CheckedShader& shader, const Survey& survey) {
 
 std::vector<std::string> every_name_of(std::span<const size_t> devices, const Survey& survey) {
   std::vector<std::string> names;
+  names.reserve(devices.size());
   for (const size_t device : devices) {
     names.push_back(survey.devices[device]);
   }

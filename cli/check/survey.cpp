@@ -164,7 +164,7 @@ std::string Survey::headline() const {
   } else {
     text += (fine == shaders.size() ? "all " : "one or more of the ") + all;
   }
-  const std::string unread = count_of(damaged.size(), "file") + " could not be checked.";
+  std::string unread = count_of(damaged.size(), "file") + " could not be checked.";
   if (shaders.empty()) {
     return unread;
   }
