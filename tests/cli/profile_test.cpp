@@ -72,12 +72,12 @@ TEST(As, IsAProfileThatIsImitatedWhole) {
       downshift({"run", "--as", "mali-g57", "--", "env"}).out,
       AllOf(HasSubstr("VK_DOWNSHIFT_PROFILE=mali-g57\n"), HasSubstr("VK_DOWNSHIFT_IMITATE=all\n")));
   EXPECT_THAT(downshift({"info", "--as", "nvidia-rtx-4070"}).out,
-              AllOf(HasSubstr("Not matched: VK_NV_glsl_shader: the driver lacks it"),
+              AllOf(HasSubstr("Not matched: VK_NV_clip_space_w_scaling: the driver lacks it"),
                     HasSubstr("Not imitated: memory heaps")));
   EXPECT_EQ(downshift({"info", "--as", "mali-g57", "--profile", "apple-m1"}).status, 2);
 }
 
-TEST(Lower, WritesToTheStandardOutput) {
+TEST(LowerForADevice, WritesToTheStandardOutput) {
   ASSERT_EQ(lower_for("apple-m1", "void main() {}").status, 0);
   for (const std::string name : {"-", "/dev/stdout"}) {
     const Finished finished =
