@@ -209,8 +209,7 @@ void specialize(Module& module, const SpecializationValues& values) {
     if (global.is(Op::OpTypeArray, vector_of_constant_size) &&
         known_integer(module, global.id(1)) == 0U) {
       throw Unsupported("its specialization leaves type " + to_string(global.result()) +
-                        " with no elements; give constant " + to_string(global.id(1)) +
-                        " a value");
+                        " with no elements; give constant " + to_string(global.id(1)) + " a value");
     }
   }
 }
