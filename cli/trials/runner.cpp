@@ -18,6 +18,17 @@ Output keep_output(const std::string& name, const std::string& contents, const f
   return {name, base::Fingerprint::of(std::as_bytes(std::span(contents))), copy};
 }
 
+Launch with_settings(Launch launch, const plan::Source& options) {
+  launch.settings = options;
+  return launch;
+}
+
+}  // namespace
+
+std::string counter_text(size_t number, size_t total) {
+  return "[" + std::to_string(number) + "/" + std::to_string(total) + "] ";
+}
+
 // A file that the program is expected to write. It may also be one that it reads.
 class ComparedFile {
  public:
@@ -58,17 +69,6 @@ class ComparedFile {
   fs::path copy_;  // With the same name, since --compare-with may go by the extension.
   std::optional<fs::file_time_type> time_before_;  // Absent if there was no file.
 };
-
-Launch with_settings(Launch launch, const plan::Source& options) {
-  launch.settings = options;
-  return launch;
-}
-
-}  // namespace
-
-std::string counter_text(size_t number, size_t total) {
-  return "[" + std::to_string(number) + "/" + std::to_string(total) + "] ";
-}
 
 // A trial from its preparation to its end.
 class Runner::Started {

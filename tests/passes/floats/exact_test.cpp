@@ -70,13 +70,13 @@ class Exact : public testing::TestWithParam<const NumberType*> {
 };
 
 // In the host's words, `a`, `b`, `c` and `n` are the shader's variables.
-#define MODEL(expression)                          \
+#define EXACTLY(expression)                        \
   [](Operands operands) -> std::optional<double> { \
     [[maybe_unused]] auto [a, b, c, n] = operands; \
     return expression;                             \
   }
 
-std::optional<double> only_if(bool is_defined, double value) {
+std::optional<double> exact_if(bool is_defined, double value) {
   return is_defined ? std::optional(value) : std::nullopt;
 }
 
@@ -90,17 +90,17 @@ bool can_clamp(double a, double b, double c) {
 }
 
 TEST_P(Exact, Arithmetic) {
-  add("a + b", type_, MODEL(a + b));
-  add("a - b", type_, MODEL(a - b));
-  add("a * b", type_, MODEL(a * b));
-  add("a / b", type_, MODEL(a / b));
-  add("fma(a, b, c)", type_, MODEL(std::fma(a, b, c)));
-  add("sqrt(a)", type_, MODEL(std::sqrt(a)));
-  add("-a", type_, MODEL(-a));
-  add("abs(a)", type_, MODEL(std::abs(a)));
-  add("ldexp(a, n)", type_, MODEL(std::ldexp(a, n)));
-  add("frexp(a, exponent)", type_, MODEL(only_if(std::isfinite(a), std::frexp(a, &n))));
-  add("exponent", i32, MODEL(only_if(std::isfinite(a), a == 0 ? 0 : std::logb(a) + 1)));
+  add("a + b", type_, EXACTLY(a + b));
+  add("a - b", type_, EXACTLY(a - b));
+  add("a * b", type_, EXACTLY(a * b));
+  add("a / b", type_, EXACTLY(a / b));
+  add("fma(a, b, c)", type_, EXACTLY(std::fma(a, b, c)));
+  add("sqrt(a)", type_, EXACTLY(std::sqrt(a)));
+  add("-a", type_, EXACTLY(-a));
+  add("abs(a)", type_, EXACTLY(std::abs(a)));
+  add("ldexp(a, n)", type_, EXACTLY(std::ldexp(a, n)));
+  add("frexp(a, exponent)", type_, EXACTLY(exact_if(std::isfinite(a), std::frexp(a, &n))));
+  add("exponent", i32, EXACTLY(exact_if(std::isfinite(a), a == 0 ? 0 : std::logb(a) + 1)));
 
   // Each step is rounded by itself.
   properties_.list.push_back({"a * b + c", &type_, [this](const Reals& v) {
@@ -118,8 +118,8 @@ TEST_P(Exact, Arithmetic) {
 }
 
 TEST_P(Exact, DivisionAndRootsOnTheWorstDivider) {
-  add("a / b", type_, MODEL(a / b));
-  add("sqrt(a)", type_, MODEL(std::sqrt(a)));
+  add("a / b", type_, EXACTLY(a / b));
+  add("sqrt(a)", type_, EXACTLY(std::sqrt(a)));
   for (const int units : {-3, 3}) {
     properties_.division_error = units;
     check_all();
@@ -127,43 +127,44 @@ TEST_P(Exact, DivisionAndRootsOnTheWorstDivider) {
 }
 
 TEST_P(Exact, RoundingToWholeNumbers) {
-  add("floor(a)", type_, MODEL(std::floor(a)));
-  add("ceil(a)", type_, MODEL(std::ceil(a)));
-  add("trunc(a)", type_, MODEL(std::trunc(a)));
-  add("roundEven(a)", type_, MODEL(std::nearbyint(a)));
-  add("round(a)", type_, MODEL(only_if(std::abs(a - std::trunc(a)) != 0.5, std::round(a))));
-  add("fract(a)", type_, MODEL(a - std::floor(a)));
-  add("modf(a, whole)", type_, MODEL(std::modf(a, &b)));
-  add("whole", type_, MODEL(std::trunc(a)));
+  add("floor(a)", type_, EXACTLY(std::floor(a)));
+  add("ceil(a)", type_, EXACTLY(std::ceil(a)));
+  add("trunc(a)", type_, EXACTLY(std::trunc(a)));
+  add("roundEven(a)", type_, EXACTLY(std::nearbyint(a)));
+  add("round(a)", type_, EXACTLY(exact_if(std::abs(a - std::trunc(a)) != 0.5, std::round(a))));
+  add("fract(a)", type_, EXACTLY(a - std::floor(a)));
+  add("modf(a, whole)", type_, EXACTLY(std::modf(a, &b)));
+  add("whole", type_, EXACTLY(std::trunc(a)));
   check_all();
 }
 
 TEST_P(Exact, Comparisons) {
-  add("a == b", u32, MODEL(a == b));
-  add("a != b", u32, MODEL(a != b));
-  add("a < b", u32, MODEL(a < b));
-  add("a <= b", u32, MODEL(a <= b));
-  add("a > b", u32, MODEL(a > b));
-  add("a >= b", u32, MODEL(a >= b));
-  add("unordered_equal(a, b)", u32, MODEL(!std::islessgreater(a, b)));
-  add("ordered_not_equal(a, b)", u32, MODEL(std::islessgreater(a, b)));
-  add("unordered_less(a, b)", u32, MODEL(!(a >= b)));
-  add("unordered_greater(a, b)", u32, MODEL(!(a <= b)));
-  add("unordered_less_or_equal(a, b)", u32, MODEL(!(a > b)));
-  add("unordered_greater_or_equal(a, b)", u32, MODEL(!(a < b)));
-  add("isnan(a)", u32, MODEL(std::isnan(a)));
-  add("isinf(a)", u32, MODEL(std::isinf(a)));
+  add("a == b", u32, EXACTLY(a == b));
+  add("a != b", u32, EXACTLY(a != b));
+  add("a < b", u32, EXACTLY(a < b));
+  add("a <= b", u32, EXACTLY(a <= b));
+  add("a > b", u32, EXACTLY(a > b));
+  add("a >= b", u32, EXACTLY(a >= b));
+  add("unordered_equal(a, b)", u32, EXACTLY(!std::islessgreater(a, b)));
+  add("ordered_not_equal(a, b)", u32, EXACTLY(std::islessgreater(a, b)));
+  add("unordered_less(a, b)", u32, EXACTLY(!(a >= b)));
+  add("unordered_greater(a, b)", u32, EXACTLY(!(a <= b)));
+  add("unordered_less_or_equal(a, b)", u32, EXACTLY(!(a > b)));
+  add("unordered_greater_or_equal(a, b)", u32, EXACTLY(!(a < b)));
+  add("isnan(a)", u32, EXACTLY(std::isnan(a)));
+  add("isinf(a)", u32, EXACTLY(std::isinf(a)));
 
-  add("sign(a)", type_, MODEL(only_if(std::islessgreater(a, 0), std::copysign(1, a))));
-  add("float(sign(a)) == 0", u32, MODEL(only_if(!std::isnan(a), a == 0)));
-  add("step(a, b)", type_, MODEL(only_if(!std::isunordered(a, b), b >= a)));
-  add("min(a, b)", type_, MODEL(only_if(std::islessgreater(a, b), std::fmin(a, b))));
-  add("max(a, b)", type_, MODEL(only_if(std::islessgreater(a, b), std::fmax(a, b))));
-  add("nmin(a, b)", type_, MODEL(only_if(differ_or_are_nonzero(a, b), std::fmin(a, b))));
-  add("nmax(a, b)", type_, MODEL(only_if(differ_or_are_nonzero(a, b), std::fmax(a, b))));
+  add("sign(a)", type_, EXACTLY(exact_if(std::islessgreater(a, 0), std::copysign(1, a))));
+  add("float(sign(a)) == 0", u32, EXACTLY(exact_if(!std::isnan(a), a == 0)));
+  add("step(a, b)", type_, EXACTLY(exact_if(!std::isunordered(a, b), b >= a)));
+  add("min(a, b)", type_, EXACTLY(exact_if(std::islessgreater(a, b), std::fmin(a, b))));
+  add("max(a, b)", type_, EXACTLY(exact_if(std::islessgreater(a, b), std::fmax(a, b))));
+  add("nmin(a, b)", type_, EXACTLY(exact_if(differ_or_are_nonzero(a, b), std::fmin(a, b))));
+  add("nmax(a, b)", type_, EXACTLY(exact_if(differ_or_are_nonzero(a, b), std::fmax(a, b))));
   add("clamp(a, b, c)", type_,
-      MODEL(only_if(can_clamp(a, b, c) && !std::isnan(a), std::fmin(std::fmax(a, b), c))));
-  add("nclamp(a, b, c)", type_, MODEL(only_if(can_clamp(a, b, c), std::fmin(std::fmax(a, b), c))));
+      EXACTLY(exact_if(can_clamp(a, b, c) && !std::isnan(a), std::fmin(std::fmax(a, b), c))));
+  add("nclamp(a, b, c)", type_,
+      EXACTLY(exact_if(can_clamp(a, b, c), std::fmin(std::fmax(a, b), c))));
   check_all();
 }
 
