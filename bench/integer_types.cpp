@@ -6,8 +6,8 @@
 namespace downshift::bench {
 namespace {
 
-constexpr uint32_t workgroups = 256;
-constexpr size_t invocations = size_t{workgroups} * 64;
+constexpr uint32_t integer_workgroups = 256;
+constexpr size_t invocations = size_t{integer_workgroups} * 64;
 constexpr size_t bytes_each = 64;
 
 constexpr const char* frame = R"(#version 460
@@ -76,7 +76,7 @@ KernelComparison comparison_of(const char* body, double target) {
                                            {"bytes_each", std::to_string(bytes_each)},
                                            {"body", body}}),
           .output_words = invocations * (1 + 2 * bytes_each / sizeof(uint32_t)),
-          .workgroups = {workgroups},
+          .workgroups = {integer_workgroups},
           .target = target};
 }
 

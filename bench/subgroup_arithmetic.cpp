@@ -7,11 +7,11 @@
 namespace downshift::bench {
 namespace {
 
-constexpr uint32_t workgroups = 256;
-constexpr size_t workgroup_size = 64;
+constexpr uint32_t fold_workgroups = 256;
+constexpr size_t fold_workgroup_size = 64;
 
 // Each step needs the one before, and does little besides the operation under test.
-constexpr const char* shader = R"(${header}
+constexpr const char* fold_shader = R"(${header}
 layout(local_size_x = ${workgroup_size}) in;
 layout(binding = 0) writeonly buffer Output { uint results[]; };
 void main() {
@@ -32,13 +32,13 @@ KernelComparison comparison_of(const Fold& fold, std::optional<double> target) {
   return {.driver = "lavapipe8",
           .settings = {{"force_lower", "subgroup_arithmetic,subgroup_clustered"}},
           .glsl = test::substitute(
-              shader, {{"header", test::subgroup_glsl_header},
-                       {"workgroup_size", std::to_string(workgroup_size)},
-                       {"T", fold.type},
-                       {"unless", fold.may_diverge ? "+ (gl_GlobalInvocationID.x >> 30)" : ""},
-                       {"operation", fold.operation}}),
-          .output_words = workgroups * workgroup_size,
-          .workgroups = {workgroups},
+              fold_shader, {{"header", test::subgroup_glsl_header},
+                            {"workgroup_size", std::to_string(fold_workgroup_size)},
+                            {"T", fold.type},
+                            {"unless", fold.may_diverge ? "+ (gl_GlobalInvocationID.x >> 30)" : ""},
+                            {"operation", fold.operation}}),
+          .output_words = fold_workgroups * fold_workgroup_size,
+          .workgroups = {fold_workgroups},
           .target = target};
 }
 
