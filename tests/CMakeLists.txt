@@ -13,14 +13,15 @@ find_path(DOWNSHIFT_VALIDATION_LAYER_DIR VkLayer_khronos_validation.json
           PATH_SUFFIXES share/vulkan/explicit_layer.d
           DOC "The folder with the Khronos validation layer's manifest")
 
-# downshift_add_test(<name> [SOURCES <file>...] [LIBRARIES <target>...] [DRIVERS <driver>...])
+# downshift_add_test(<name> [SOURCES <file>...] [LIBRARIES <target>...] [DRIVERS <driver>...]
+#                    [SOAK_DRIVERS <driver>...])
 #
 # Builds the GoogleTest program <name>_test, by default from every .cpp file in the current folder.
 # It runs once for each of DRIVERS (swiftshader, lavapipe4, lavapipe8, lavapipe16) as the test
 # <name>.<driver>, or once as <name> if it needs none. Lavapipe crashes when it draws with 16 lanes,
-# so suites with "Drawing" in their name are left out there.
+# so suites with "Drawing" in their name are left out there. Only `./dev soak` runs SOAK_DRIVERS.
 function(downshift_add_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES;DRIVERS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES;DRIVERS;SOAK_DRIVERS")
   if(NOT arg_SOURCES)
     file(GLOB arg_SOURCES CONFIGURE_DEPENDS *.cpp)
   endif()
@@ -38,8 +39,11 @@ function(downshift_add_test name)
     return()
   endif()
   add_dependencies(${program} downshift_layer)
-  foreach(driver IN LISTS arg_DRIVERS)
-    add_test(NAME ${name}.${driver}
+  foreach(driver IN LISTS arg_DRIVERS arg_SOAK_DRIVERS)
+    if(driver IN_LIST arg_SOAK_DRIVERS)
+      set(only_in CONFIGURATIONS soak)
+    endif()
+    add_test(NAME ${name}.${driver} ${only_in}
              COMMAND ${program} --driver=${driver}
                      $<$<STREQUAL:${driver},lavapipe16>:--gtest_filter=-*Drawing*>
              COMMAND_EXPAND_LISTS)

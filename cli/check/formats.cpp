@@ -96,6 +96,7 @@ std::string to_text(const Survey& survey) {
   for (const CauseGroup& group : survey.causes()) {
     constexpr size_t most_examples = 3;
     std::vector<std::vector<std::string>> rows;
+    rows.reserve(group.occurrences.size());
     for (const Occurrence& occurrence : group.occurrences) {
       rows.push_back({title_of(*occurrence.shader) + ": " + explanation_of(*occurrence.cause)});
     }

@@ -30,6 +30,7 @@ std::string counter_text(size_t number, size_t total) {
 }
 
 // A file that the program is expected to write. It may also be one that it reads.
+// NOLINTNEXTLINE(misc-use-internal-linkage): a member of Runner::Started, which has linkage.
 class ComparedFile {
  public:
   ComparedFile(std::string path, const fs::path& folder)

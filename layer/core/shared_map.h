@@ -25,7 +25,7 @@ union NeverDestroyed {
 template <typename Key, typename Value>
 class SharedMap {
  public:
-  Value* find(Key key) const {
+  Value* find(const Key& key) const {
     const std::shared_lock lock(mutex_);
     const auto found = values_.lower_bound(key);
     return found == values_.end() || found->first != key ? nullptr : found->second.get();
@@ -33,14 +33,14 @@ class SharedMap {
 
   // A key may be inserted twice, since drivers may give equal objects the same handle. The first
   // value stays the one that is found, and is returned.
-  Value& insert(Key key, std::unique_ptr<Value> value) {
+  Value& insert(const Key& key, std::unique_ptr<Value> value) {
     const std::scoped_lock lock(mutex_);
     values_.emplace(key, std::move(value));
     return *values_.lower_bound(key)->second;
   }
 
   // Undoes one insertion, if there was any.
-  std::unique_ptr<Value> take(Key key) {
+  std::unique_ptr<Value> take(const Key& key) {
     const std::scoped_lock lock(mutex_);
     auto [first, end] = values_.equal_range(key);
     return first == end ? nullptr : std::move(values_.extract(--end).mapped());

@@ -19,7 +19,6 @@ VkDeviceSize rounded_up(VkDeviceSize size) {
   return rounded_down(size + word_size - 1);
 }
 
-constexpr plan::Fact robust_access = DOWNSHIFT_FACT(Features2, features.robustBufferAccess);
 constexpr plan::Fact robust_access2 = DOWNSHIFT_FACT(Robustness2FeaturesEXT, robustBufferAccess2);
 constexpr plan::Fact maintenance4 = DOWNSHIFT_FACT(Vulkan13Features, maintenance4);
 constexpr plan::Fact storage_granule =
@@ -58,12 +57,11 @@ VkDeviceSize aligned_size(const Device& device, const VkBufferCreateInfo& info) 
 
 void warn_of_rounding(const Device& device, VkDeviceSize asked, VkDeviceSize bound) {
   if (!device.padding->has_warned.exchange(true)) {
-    device.instance.log.write(
-        plan::LogLevel::warning,
-        "a buffer range of " + std::to_string(asked) + " bytes is bound as " +
-            std::to_string(bound) +
-            ", and length() counts that many, because narrow storage is emulated with robust "
-            "buffer access. Make such ranges a multiple of 4 bytes");
+    device.instance.log.write(plan::LogLevel::warning,
+                              "a buffer range of " + std::to_string(asked) + " bytes is bound as " +
+                                  std::to_string(bound) +
+                                  ", and length() counts that many, because narrow storage is "
+                                  "emulated. Make such ranges a multiple of 4 bytes");
   }
 }
 
@@ -75,7 +73,7 @@ std::unique_ptr<Padding> padding_for(const plan::Plan& plan, const VkDeviceCreat
   const bool has_shorts = enables(info, plan::facts::storage_buffer_16bit);
   const bool emulates = (has_bytes && !native.contains(Feature::storage8)) ||
                         (has_shorts && !native.contains(Feature::storage16));
-  if (!emulates || !enables(info, robust_access) || checks_whole_words(plan.driver)) {
+  if (!emulates || checks_whole_words(plan.driver)) {
     return nullptr;
   }
   // The mark lies beyond the bounds that robustness2 promises, where only a native narrow access

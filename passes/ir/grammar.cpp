@@ -27,6 +27,7 @@ struct GrammarEntry {
   bool is_core = false;
 };
 
+// NOLINTNEXTLINE(readability-function-size): the cases are generated.
 GrammarEntry look_up(Op opcode) {
   switch (static_cast<uint32_t>(opcode)) {
 #define DOWNSHIFT_INSTRUCTION(number, name, core) \

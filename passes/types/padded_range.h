@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-// With robust buffer access, a driver drops the last word of a range that holds only a part of it.
+// A driver that checks bounds drops the last word of a range that holds only a part of it.
 // So such a range is bound with that word whole, and then one byte more for each byte that this
 // added. Those can be measured but not accessed, and they tell the shader the true size.
 //

@@ -104,7 +104,7 @@ FormatCode format_code_of(VkFormat format, const passes::Target& target) {
   if (target.decodes_declared_format && format == VK_FORMAT_B8G8R8A8_SRGB) {
     return FormatCode::bgra8_srgb;
   }
-  const auto found = std::ranges::find(shader_formats, format, &ShaderFormat::format);
+  const auto* found = std::ranges::find(shader_formats, format, &ShaderFormat::format);
   return found == shader_formats.end() ? FormatCode::unknown
                                        : passes::formatless::code_of(found->declared);
 }

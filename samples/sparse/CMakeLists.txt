@@ -8,3 +8,6 @@ target_link_libraries(downshift_sparse
 
 add_executable(sparse main.cpp)
 target_link_libraries(sparse PRIVATE downshift_sparse)
+
+# The work is on the GPU, and optimizing Eigen would take longer than any family of passes.
+target_compile_options(downshift_sparse PRIVATE -O0)

@@ -71,12 +71,11 @@ TEST(FFmpeg, SweepShowsThatProResNeedsEightLanes) {
 
 // Its loop counter picks an image. Lavapipe aborts unless it can see that the counter is uniform.
 TEST(FFmpeg, ScoresSceneChangesAlikeInWiderSubgroups) {
-  const auto scores = [](const Variables& variables) {
+  constexpr const char* filters =
+      "format=yuv420p,hwupload,scdet_vulkan,hwdownload,format=yuv420p,metadata=print:file=-";
+  const auto scores = [&](const Variables& variables) {
     return ffmpeg({"-init_hw_device", "vulkan=vk:0", "-filter_hw_device", "vk", "-f", "lavfi", "-i",
-                   two_frames, "-vf",
-                   "format=yuv420p,hwupload,scdet_vulkan,hwdownload,format=yuv420p,"
-                   "metadata=print:file=-",
-                   "-f", "null", "-"},
+                   two_frames, "-vf", filters, "-f", "null", "-"},
                   variables);
   };
   const std::string native = scores({});

@@ -44,7 +44,7 @@ void collect_excess(const std::string& path, const Dumped& shown, const Dumped& 
   const bool is_flags = shown.is_array() && (shown.empty() || shown.front().is_string());
   if (is_flags) {
     for (const Dumped& flag : shown) {
-      if (std::find(real.begin(), real.end(), flag) == real.end()) {
+      if (std::ranges::find(real, flag) == real.end()) {
         excess.push_back(path + " has " + flag.dump());
       }
     }

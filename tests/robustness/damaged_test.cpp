@@ -79,7 +79,7 @@ TEST(Damaged, WhatTheValidatorLetsThrough) {
 
 TEST(Damaged, CountsThatCannotBe) {
   EXPECT_THAT(refusal_of({.globals = "%v = OpTypeVector %uint 4000000000"}),
-              HasSubstr("number of components"));
+              HasSubstr("more than 1024 components"));
   EXPECT_THAT(
       refusal_of({.code = "%a = OpFunctionCall %void %f %two", .functions = action("%f", "")}),
       HasSubstr("wrong number of arguments"));

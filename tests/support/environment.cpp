@@ -29,10 +29,10 @@ std::optional<Driver> selected_driver;
 bool insists_on_system_driver = false;
 
 // How the user's loader finds and configures drivers, as it was before the isolation.
-std::map<std::string, std::optional<std::string>> users_driver_variables = {
-    {"VK_DRIVER_FILES", {}}, {"VK_ICD_FILENAMES", {}}, {"VK_ADD_DRIVER_FILES", {}},
-    {"XDG_CONFIG_DIRS", {}}, {"XDG_DATA_DIRS", {}},    {"LP_NATIVE_VECTOR_WIDTH", {}},
-};
+constexpr std::array driver_variables = {"VK_DRIVER_FILES",     "VK_ICD_FILENAMES",
+                                         "VK_ADD_DRIVER_FILES", "XDG_CONFIG_DIRS",
+                                         "XDG_DATA_DIRS",       "LP_NATIVE_VECTOR_WIDTH"};
+std::map<std::string, std::optional<std::string>> users_driver_variables;
 
 void set_variable(const char* name, const std::string& value) {
   setenv(name, value.c_str(), 1);
@@ -74,10 +74,9 @@ Driver select_system_driver() {
 }  // namespace
 
 IsolatedEnvironment::IsolatedEnvironment() {
-  for (auto& [name, value] : users_driver_variables) {
-    if (const char* users = std::getenv(name.c_str())) {
-      value = users;
-    }
+  for (const char* name : driver_variables) {
+    const char* value = std::getenv(name);
+    users_driver_variables[name] = value ? std::optional<std::string>(value) : std::nullopt;
   }
   unset_vulkan_variables();
   for (const char* name : {"XDG_CACHE_HOME", "XDG_CONFIG_DIRS", "XDG_CONFIG_HOME", "XDG_DATA_DIRS",

@@ -63,7 +63,7 @@ Change remove_unused_functions(Module& module) {
   while (!pending.empty()) {
     const Id id = pending.back();
     pending.pop_back();
-    if (!module.find(id) || !module.users(id).empty() ||
+    if (module.find(id) == nullptr || !module.users(id).empty() ||
         std::ranges::count(module.entry_points, id, &EntryPoint::function) != 0) {
       continue;
     }
@@ -116,7 +116,7 @@ void remove_if_dead(Instruction& instruction) {
   while (!pending.empty()) {
     Instruction& next = *pending.back();
     pending.pop_back();
-    if (!next.block() || has_side_effects(next) || !module.users(next.result()).empty()) {
+    if (next.block() == nullptr || has_side_effects(next) || !module.users(next.result()).empty()) {
       continue;
     }
     module.remove(next);

@@ -35,6 +35,7 @@ class Inliner {
   Change run() {
     find_calls(caller_, false);
     Change change = Change::unchanged;
+    // NOLINTNEXTLINE(modernize-loop-convert): inlining appends the calls that it brings in.
     for (size_t next = 0; next < calls_.size(); ++next) {
       const Call call = calls_[next];
       Function& callee = module_.function(call.instruction->id(0));

@@ -27,6 +27,7 @@ class SsaRepair {
         pending_.push_back(&instruction);
       }
     }
+    // NOLINTNEXTLINE(modernize-loop-convert): a repair appends the instructions that it adds.
     for (size_t next = 0; next < pending_.size(); ++next) {
       repair_operands(*pending_[next]);
     }
@@ -40,9 +41,9 @@ class SsaRepair {
       if (!source || !source->block() || source->is(Op::OpLabel)) {
         continue;
       }
-      Instruction& position = user.is(Op::OpPhi)     ? end_of(module_.block(user.id(i + 1)))
-                              : user.is_terminator() ? end_of(*user.block())
-                                                     : user;
+      Instruction& own_position = user.is_terminator() ? end_of(*user.block()) : user;
+      Instruction& position =
+          user.is(Op::OpPhi) ? end_of(module_.block(user.id(i + 1))) : own_position;
       if (reaches(*source, *position.block())) {
         continue;
       }

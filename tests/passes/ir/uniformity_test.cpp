@@ -15,7 +15,7 @@ struct Probe {
   ir::Divergence control;
 };
 
-const std::vector<Probe> probes = {
+constexpr auto probes = std::to_array<Probe>({
     {"void main() { P(n + gl_WorkGroupID.x + inp[n]); }", none, none},
     {"void main() { P(inp[id]); }", invocations, none},
     {"void main() { P(o[1]); }", subgroups, none},
@@ -54,7 +54,7 @@ const std::vector<Probe> probes = {
      none},
     {"void main() { uint a[2] = {0, 0}; a[id & 1] = 1; P(a[0]); }", invocations, none},
     {"void main() { float w; modf(float(id), w); P(uint(w)); }", invocations, none},
-};
+});
 
 TEST(Uniformity, FindsTheDivergenceOfValuesAndOfControl) {
   for (const Probe& probe : probes) {

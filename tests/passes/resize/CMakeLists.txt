@@ -1,1 +1,1 @@
-downshift_add_test(resize DRIVERS swiftshader lavapipe4 lavapipe8 lavapipe16)
+downshift_add_test(resize DRIVERS swiftshader lavapipe8 SOAK_DRIVERS lavapipe4 lavapipe16)

@@ -215,6 +215,9 @@ TEST(Scratch, LeavesAShaderAllOfItsWorkgroupMemory) {
   const Gpu gpu({.force_lower = subgroup_features});
   const uint32_t bytes = gpu.presented().properties.limits.maxComputeSharedMemorySize;
   ASSERT_EQ(bytes, Gpu().presented().properties.limits.maxComputeSharedMemorySize);
+  if (current_driver().family == DriverFamily::lavapipe && current_driver().lanes == 16) {
+    return;  // It overruns its own stack while compiling the accesses by address.
+  }
   const Words code = runtime::compile_glsl(VK_SHADER_STAGE_COMPUTE_BIT,
                                            substitute(R"(#version 450
     #extension GL_KHR_shader_subgroup_arithmetic : require

@@ -78,18 +78,22 @@ class Program {
     const Step get_one = [](uint32_t, uint32_t& sum, const uint8_t* own) { sum += *own; };
     switch (random_.below(10)) {
       case 0:
-        return add("sum += bytes[base + ${at}];", at, 1, get_one);
+        add("sum += bytes[base + ${at}];", at, 1, get_one);
+        break;
       case 1:
-        return add("sum += again[base + ${at}];", at, 1, get_one);
+        add("sum += again[base + ${at}];", at, 1, get_one);
+        break;
       case 2:
-        return add("sum += peek(base + ${at} + zero);", at, 1, get_one);
+        add("sum += peek(base + ${at} + zero);", at, 1, get_one);
+        break;
       case 3:
-        return add("again[base + ${at}] = uint8_t(sum = sum * 5 + 77);", at, 1, put_one);
+        add("again[base + ${at}] = uint8_t(sum = sum * 5 + 77);", at, 1, put_one);
+        break;
       case 4:
-        return add("bytes[base + zero + ${at}] = uint8_t(sum = sum * 5 + 77);", at, 1, put_one);
+        add("bytes[base + zero + ${at}] = uint8_t(sum = sum * 5 + 77);", at, 1, put_one);
+        break;
       case 5:
-        return add(
-            "for (uint k = 0; k < ${count} + id % 2 - 1; ++k) { sum += bytes[base + ${at}]; "
+        add("for (uint k = 0; k < ${count} + id % 2 - 1; ++k) { sum += bytes[base + ${at}]; "
             "bytes[base + ${at} + k] = uint8_t(sum = sum * 5 + 77); }",
             at, count, [&](uint32_t id, uint32_t& sum, uint8_t* own) {
               for (uint32_t k = 0; k < count + id % 2 - 1; ++k) {
@@ -97,13 +101,15 @@ class Program {
                 put(sum, own[k]);
               }
             });
+        break;
       case 6:
-        return add("if (id % 3 != 0) { bytes[base + ${at}] = uint8_t(sum = sum * 5 + 77); }", at, 1,
-                   [](uint32_t id, uint32_t& sum, uint8_t* own) {
-                     if (id % 3 != 0) {
-                       put(sum, *own);
-                     }
-                   });
+        add("if (id % 3 != 0) { bytes[base + ${at}] = uint8_t(sum = sum * 5 + 77); }", at, 1,
+            [](uint32_t id, uint32_t& sum, uint8_t* own) {
+              if (id % 3 != 0) {
+                put(sum, *own);
+              }
+            });
+        break;
       default:
         for (uint32_t k = 0; k < count; ++k) {
           add("bytes[base + ${at}] = uint8_t(sum = sum * 5 + 77);", at + k, 1, put_one);
