@@ -44,12 +44,12 @@ void lower(benchmark::State& state, uint64_t programs) {
   options.target.features =
       all_features - FeatureSet{Feature::subgroup_arithmetic, Feature::subgroup_clustered,
                                 Feature::subgroup_rotate};
-  const auto rewrite = [&] {
-    if (!std::holds_alternative<passes::Lowered>(passes::lower(words, options))) {
+  const auto lower_once = [&] {
+    if (!std::holds_alternative<passes::Lowered>(passes::lower(words, options, passes::Stage()))) {
       throw std::runtime_error("the shader was not lowered");
     }
   };
-  compare(state, {.baseline = parse, .subject = rewrite, .target = 4});
+  compare(state, {.baseline = parse, .subject = lower_once, .target = 4});
 }
 
 BENCHMARK_CAPTURE(lower, small_shader, 2);

@@ -53,6 +53,8 @@ std::optional<std::string> judge_file(CheckedShader& shader, std::span<plan::Dev
     shader.results.push_back(judge.judge(analysed));
   }
   return std::nullopt;
+} catch (const ir::Unsupported& error) {
+  return std::string("beyond what Downshift reads: ") + error.what();
 } catch (const ir::Error& error) {
   return std::string("not valid SPIR-V: ") + error.what();
 } catch (const std::system_error& error) {

@@ -65,7 +65,8 @@ bool must_preserve(const Instruction& instruction) {
 Value flush_subnormals(Value x, uint32_t width) {
   if (x.type().width() != 32) {
     const Value is_tiny = glsl(GLSLstd450FAbs, {x}) < smallest_normal(width);
-    return select(is_tiny, x * 0, x);
+    // A zero stays as it is: the shader may have asked for its sign only at another width.
+    return select(is_tiny && x != 0, x * 0, x);
   }
   // On the bits, which keeps the sign whatever the driver thinks of -0.
   constexpr uint32_t sign = 0x80000000;

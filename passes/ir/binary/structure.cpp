@@ -44,7 +44,8 @@ void require(bool condition, const Instruction& instruction, const char* fault) 
 void require_outside_functions(bool is_known_there, const Instruction& instruction) {
   if (!is_known_there && !is_core(instruction.opcode)) {
     throw Unsupported(std::string("a module with ") + spv::OpToString(instruction.opcode) +
-                      " outside its functions cannot be rewritten; name it in `skip_shaders`");
+                      " outside its functions can be neither checked nor rewritten; for the layer, "
+                      "name it in `skip_shaders`");
   }
   require(is_known_there, instruction, "is outside any function");
 }
