@@ -40,8 +40,12 @@ Value fuse_floats(Builder& b, Value x, Value y, Value addend) {
   const Value error = precise(upper_error + precise(by_lower_y + by_lower_x));
 
   const Value sum = precise(product + addend);
-  const Value is_finite = glsl(GLSLstd450FAbs, {product}) <= std::numeric_limits<float>::max();
-  return select(is_finite, precise(sum + error), sum);
+  const Value magnitude = glsl(GLSLstd450FAbs, {product});
+  const Value is_finite = magnitude <= std::numeric_limits<float>::max();
+  // Below these, a lower half or a term of the error is subnormal, and the driver may flush it.
+  const Value has_normal_terms = glsl(GLSLstd450FAbs, {x}) >= 0x1p-100 &&
+                                 glsl(GLSLstd450FAbs, {y}) >= 0x1p-100 && magnitude >= 0x1p-76;
+  return select(is_finite && has_normal_terms, precise(sum + error), sum);
 }
 
 // The formulas hold only under the default rounding, and do not keep the sign of a zero.

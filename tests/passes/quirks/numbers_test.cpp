@@ -214,6 +214,22 @@ TEST(FlushDenormals, FlushesHalvesNativeOrEmulated) {
   }
 }
 
+TEST(FlushDenormals, KeepsTheSignOfAZeroThatBecomesADouble) {
+  const Words code = quirk_kernel(
+      float_mode(spv::Capability::SignedZeroInfNanPreserve,
+                 spv::ExecutionMode::SignedZeroInfNanPreserve, 16) +
+      "void main() { words[0] = unpackDouble2x32(double(unpackFloat2x16(inp[0]).x)).y; }");
+  EXPECT_THAT(Gpu(with_quirks("flush_denormals")).compute({code}, {0x8000}, 1),
+              ElementsAre(0x80000000));
+}
+
+TEST(FastMath, FusesAProductWhoseErrorIsSubnormal) {
+  const Words code = quirk_kernel("void main() { o[0] = fma(f[0], f[1], f[2]); }");
+  EXPECT_THAT(
+      run_on_floats(Gpu(with_quirks("fast_math")), code, {0x1.000002p-126F, 0x1.fffffep127F, 0}, 1),
+      ElementsAre(testing::AnyOf(4.0F, 0x1.000002p2F)));
+}
+
 TEST(FlushDenormals, FlushesArithmeticOnFloatsButNoMove) {
   const Words code = quirk_kernel(R"(void main() {
       o[0] = f[0] * f[1];
