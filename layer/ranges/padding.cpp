@@ -19,6 +19,7 @@ VkDeviceSize rounded_up(VkDeviceSize size) {
   return rounded_down(size + word_size - 1);
 }
 
+constexpr plan::Fact robust_access = DOWNSHIFT_FACT(Features2, features.robustBufferAccess);
 constexpr plan::Fact robust_access2 = DOWNSHIFT_FACT(Robustness2FeaturesEXT, robustBufferAccess2);
 constexpr plan::Fact maintenance4 = DOWNSHIFT_FACT(Vulkan13Features, maintenance4);
 constexpr plan::Fact storage_granule =
@@ -73,7 +74,11 @@ std::unique_ptr<Padding> padding_for(const plan::Plan& plan, const VkDeviceCreat
   const bool has_shorts = enables(info, plan::facts::storage_buffer_16bit);
   const bool emulates = (has_bytes && !native.contains(Feature::storage8)) ||
                         (has_shorts && !native.contains(Feature::storage16));
-  if (!emulates || checks_whole_words(plan.driver)) {
+  // Lavapipe checks the bounds of atomics in conditional code even without robust access.
+  const bool checks_bounds =
+      enables(info, robust_access) ||
+      plan.driver.get(DOWNSHIFT_FACT(DriverProperties, driverID)) == VK_DRIVER_ID_MESA_LLVMPIPE;
+  if (!emulates || !checks_bounds || checks_whole_words(plan.driver)) {
     return nullptr;
   }
   // The mark lies beyond the bounds that robustness2 promises, where only a native narrow access

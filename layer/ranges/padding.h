@@ -28,7 +28,7 @@ struct Padding {
 };
 
 // Null unless the application enables emulated narrow storage on a driver that checks ranges to the
-// byte. Lavapipe may check them even without robust buffer access.
+// byte.
 std::unique_ptr<Padding> padding_for(const plan::Plan& plan, const VkDeviceCreateInfo& info);
 
 inline bool is_padding(const Device& device) {
