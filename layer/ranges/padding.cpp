@@ -75,9 +75,8 @@ std::unique_ptr<Padding> padding_for(const plan::Plan& plan, const VkDeviceCreat
   const bool emulates = (has_bytes && !native.contains(Feature::storage8)) ||
                         (has_shorts && !native.contains(Feature::storage16));
   // Lavapipe checks the bounds of atomics in conditional code even without robust access.
-  const bool checks_bounds =
-      enables(info, robust_access) ||
-      plan.driver.get(DOWNSHIFT_FACT(DriverProperties, driverID)) == VK_DRIVER_ID_MESA_LLVMPIPE;
+  const bool checks_bounds = enables(info, robust_access) ||
+                             plan.driver.get(plan::facts::driver_id) == VK_DRIVER_ID_MESA_LLVMPIPE;
   if (!emulates || !checks_bounds || checks_whole_words(plan.driver)) {
     return nullptr;
   }
