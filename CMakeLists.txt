@@ -3,7 +3,7 @@ project(Downshift VERSION 0.1.0 LANGUAGES CXX)
 
 option(DOWNSHIFT_SAMPLES "Build the samples" ON)
 option(DOWNSHIFT_BENCHMARKS "Build the benchmarks" ON)
-option(DOWNSHIFT_UNITY "Compile each folder as one unit, which speeds up a full build" ON)
+option(DOWNSHIFT_UNITY "Compile many files as one unit, which speeds up a full build" ON)
 option(DOWNSHIFT_WERROR "Treat compiler warnings as errors" OFF)
 set(DOWNSHIFT_SANITIZE "" CACHE STRING "The value for -fsanitize=, such as address,undefined")
 include(CTest)
@@ -33,7 +33,17 @@ if(DOWNSHIFT_SANITIZE)
   add_compile_definitions(_GLIBCXX_ASSERTIONS)
 endif()
 include_directories(${PROJECT_SOURCE_DIR})
-include(cmake/Compilation.cmake)
+
+# Most files are short. Compiled alone, each would spend nearly all its time on the same headers and
+# the same instantiations of the standard library. A unit of this size takes up to 1 GiB to compile.
+set(CMAKE_UNITY_BUILD ${DOWNSHIFT_UNITY})
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 56)
+
+# Makes a static library of every .cpp file in and beneath the current folder.
+function(downshift_add_library target)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  add_library(${target} STATIC ${sources})
+endfunction()
 
 find_package(VulkanHeaders 1.4 CONFIG REQUIRED)
 find_package(SPIRV-Headers CONFIG REQUIRED)
@@ -62,7 +72,4 @@ if(BUILD_TESTING)
 endif()
 if(DOWNSHIFT_BENCHMARKS)
   add_subdirectory(bench)
-endif()
-if(DOWNSHIFT_UNITY)
-  downshift_compile_by_folder(${PROJECT_SOURCE_DIR})
 endif()

@@ -8,15 +8,13 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(downshift_bench ${sources})
 target_link_libraries(downshift_bench
   PRIVATE downshift_rewriter downshift_test_support downshift_vkfft benchmark::benchmark)
-set_property(SOURCE overhead.cpp real_shaders.cpp scaling.cpp subgroup_sizes.cpp
-             PROPERTY COMPILE_DEFINITIONS
+target_compile_definitions(downshift_bench PRIVATE
   DOWNSHIFT_CLUSTERED_SUM="$<TARGET_FILE:clustered_sum>"
   DOWNSHIFT_COMMAND="$<TARGET_FILE:downshift>"
   DOWNSHIFT_FFMPEG="${DOWNSHIFT_FFMPEG}"
   DOWNSHIFT_LAYER_LIBRARY="$<TARGET_FILE:downshift_layer>"
   DOWNSHIFT_SEED_DIR="${PROJECT_BINARY_DIR}/tests/fuzz/seeds"
   DOWNSHIFT_SPIRV_OPT="${DOWNSHIFT_SPIRV_OPT}")
-downshift_precompile(downshift_bench <vulkan/vulkan.h> <gmock/gmock.h> <benchmark/benchmark.h>)
 set_target_properties(downshift_bench PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 add_dependencies(downshift_bench downshift downshift_fuzz_seeds clustered_sum)

@@ -27,7 +27,7 @@ file(RELATIVE_PATH browser_library ${bin}
 target_compile_definitions(downshift PRIVATE
   DOWNSHIFT_MANIFEST_DIR="${manifest_dir}" DOWNSHIFT_MANIFEST_NAME="${DOWNSHIFT_MANIFEST_NAME}"
   DOWNSHIFT_BROWSER_LIBRARY="${browser_library}")
-downshift_precompile(downshift <vulkan/vulkan.h> <iostream> <sstream>)
+target_compile_options(downshift PRIVATE -Og)  # Its time goes to the libraries and to its children.
 
 install(TARGETS downshift RUNTIME DESTINATION ${CMAKE_INSTALL_BINDIR})
 install(TARGETS downshift_browser LIBRARY DESTINATION ${private_libdir})

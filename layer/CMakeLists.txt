@@ -3,7 +3,6 @@ add_library(downshift_layer MODULE ${sources})
 target_link_libraries(downshift_layer PRIVATE downshift_rewriter)
 # The layer calls only what the loader hands it, and never links to the loader.
 target_compile_definitions(downshift_layer PRIVATE VK_NO_PROTOTYPES)
-downshift_precompile(downshift_layer <vulkan/vulkan.h>)
 
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_link_options(downshift_layer PRIVATE

@@ -30,9 +30,7 @@ add_custom_command(
   COMMENT "Compiling the GLSL library"
   VERBATIM)
 target_sources(downshift_passes PRIVATE library.spv.inc)
-set_property(SOURCE types/library/library.cpp
-             PROPERTY INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR})
 
 include(${PROJECT_SOURCE_DIR}/cmake/SpirvGrammar.cmake)
 downshift_list_spirv_instructions(${CMAKE_CURRENT_BINARY_DIR}/instructions.inc)
-set_property(SOURCE ir/grammar.cpp PROPERTY INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR})
+target_include_directories(downshift_passes PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -18,7 +18,7 @@ add_custom_command(OUTPUT ${tables}
 include(${PROJECT_SOURCE_DIR}/cmake/Presets.cmake)
 downshift_list_presets(${generated}/presets.inc)
 
-downshift_add_library(downshift_plan <vulkan/vulkan.h>)
+downshift_add_library(downshift_plan)
 target_sources(downshift_plan PRIVATE ${tables})
 target_include_directories(downshift_plan SYSTEM PUBLIC ${generated})
 target_link_libraries(downshift_plan PUBLIC downshift_passes Vulkan::Headers

@@ -1,2 +1,2 @@
-downshift_add_library(downshift_rewriter <vulkan/vulkan.h>)
+downshift_add_library(downshift_rewriter)
 target_link_libraries(downshift_rewriter PUBLIC downshift_plan PRIVATE nlohmann_json::nlohmann_json)

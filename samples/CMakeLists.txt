@@ -7,7 +7,6 @@ target_link_libraries(downshift_runtime
   PUBLIC Vulkan::Headers Vulkan::Vulkan
   PRIVATE glslang::glslang glslang::SPIRV glslang::glslang-default-resource-limits)
 target_link_libraries(downshift_runtime PRIVATE SPIRV-Headers::SPIRV-Headers)
-downshift_precompile(downshift_runtime <vulkan/vulkan.h>)
 
 # Every other folder is one sample program, named after the folder.
 file(GLOB samples CONFIGURE_DEPENDS */CMakeLists.txt)

@@ -13,8 +13,8 @@
 namespace downshift::plan {
 namespace {
 
-constexpr std::array subgroup_sizes = {facts::subgroup_size, facts::min_subgroup_size,
-                                       facts::max_subgroup_size};
+constexpr std::array size_facts = {facts::subgroup_size, facts::min_subgroup_size,
+                                   facts::max_subgroup_size};
 constexpr std::array workgroup_limits = {facts::max_workgroup_invocations,
                                          facts::max_workgroup_size[0], facts::max_workgroup_size[1],
                                          facts::max_workgroup_size[2]};
@@ -186,7 +186,7 @@ Settings settings_to_imitate(const DeviceDescription& driver, const Settings& se
   const uint32_t size = profile.get(facts::subgroup_size);
   const bool has_same_range =
       driver.get(facts::min_subgroup_size) != driver.get(facts::max_subgroup_size) &&
-      std::ranges::all_of(subgroup_sizes,
+      std::ranges::all_of(size_facts,
                           [&](const Fact& fact) { return driver.get(fact) == profile.get(fact); });
   if (!settings.subgroup_size && size != 0 && !has_same_range) {
     imitating.subgroup_size = size;
@@ -240,7 +240,7 @@ DeviceDescription wanted_device(const DeviceDescription& offered, const Settings
   if (settings.workgroup_memory) {
     wanted.forget(facts::max_workgroup_memory);
   }
-  for (const Fact& size : subgroup_sizes) {
+  for (const Fact& size : size_facts) {
     if (settings.subgroup_size || wanted.get(size) == 0) {
       wanted.forget(size);
     }

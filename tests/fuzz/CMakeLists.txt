@@ -2,7 +2,6 @@
 add_library(downshift_fuzz_targets STATIC mutate.cpp targets.cpp ../support/files.cpp
                                           ../support/offline.cpp)
 target_link_libraries(downshift_fuzz_targets PUBLIC downshift_plan)
-target_precompile_headers(downshift_fuzz_targets REUSE_FROM downshift_plan)
 
 # Each shader is a seed twice: with variables and calls, and optimized to phis.
 file(GLOB shaders CONFIGURE_DEPENDS seeds/*)

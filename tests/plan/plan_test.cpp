@@ -4,6 +4,7 @@
 
 #include "passes/subgroup/routes.h"
 #include "plan/features/feature_table.h"
+#include "tests/plan/vocabulary.h"
 
 namespace downshift::plan {
 namespace {
@@ -11,9 +12,6 @@ namespace {
 using enum Feature;
 using testing::HasSubstr;
 
-constexpr VkShaderStageFlags compute = VK_SHADER_STAGE_COMPUTE_BIT;
-constexpr VkShaderStageFlags fragment = VK_SHADER_STAGE_FRAGMENT_BIT;
-constexpr VkShaderStageFlags vertex = VK_SHADER_STAGE_VERTEX_BIT;
 constexpr VkSubgroupFeatureFlags ballot_and_shuffle =
     VK_SUBGROUP_FEATURE_BALLOT_BIT | VK_SUBGROUP_FEATURE_SHUFFLE_BIT;
 constexpr Fact rotate = {DOWNSHIFT_MEMBER(VkPhysicalDeviceVulkan14Features, shaderSubgroupRotate)};
@@ -28,10 +26,6 @@ DeviceDescription weak_device(VkSubgroupFeatureFlags operations, uint32_t size =
   device.set(facts::max_workgroup_invocations, 256);
   device.set(facts::max_workgroup_memory, 16384);
   return device;
-}
-
-const FeatureStatus& status_of(const Plan& plan, Feature feature) {
-  return plan.features.at(static_cast<size_t>(feature));
 }
 
 TEST(FeatureTable, HasOneRowForEachFeature) {

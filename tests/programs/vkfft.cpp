@@ -6,6 +6,7 @@
 
 #include <glslang/Include/glslang_c_interface.h>
 #include <glslang/Public/resource_limits_c.h>
+#include <vulkan/vulkan.h>  // Or VkFFT takes the one beside it, which may be of another version.
 
 namespace {
 

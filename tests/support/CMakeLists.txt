@@ -7,7 +7,11 @@ target_link_libraries(downshift_test_support
   PUBLIC downshift_runtime downshift_passes GTest::gtest GTest::gmock
   PRIVATE SPIRV-Tools-opt)
 target_compile_options(downshift_test_support PRIVATE -O0)
-downshift_precompile(downshift_test_support <random> <vulkan/vulkan.h> <gmock/gmock.h>)
+# Every test program reuses these.
+target_precompile_headers(downshift_test_support PRIVATE
+  <algorithm> <array> <filesystem> <functional> <map> <memory> <mutex> <optional> <random> <ranges>
+  <set> <span> <string> <unordered_map> <unordered_set> <variant> <vector>
+  <gmock/gmock.h> <spirv/unified1/spirv.hpp11> <vulkan/vulkan.h>)
 # A GoogleTest from conda needs that prefix's newer C++ runtime, which it finds only at run time.
 target_link_options(downshift_test_support INTERFACE LINKER:--allow-shlib-undefined)
 set_property(SOURCE environment.cpp PROPERTY COMPILE_DEFINITIONS

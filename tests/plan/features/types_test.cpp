@@ -10,12 +10,13 @@ using testing::HasSubstr;
 constexpr Fact buffers16 = DOWNSHIFT_FACT(Vulkan11Features, storageBuffer16BitAccess);
 constexpr Fact push_constants16 = {
     DOWNSHIFT_MEMBER(VkPhysicalDeviceVulkan11Features, storagePushConstant16)};
-constexpr Fact int16 = {DOWNSHIFT_MEMBER(VkPhysicalDeviceFeatures2, features.shaderInt16)};
+constexpr Fact int16_feature = {DOWNSHIFT_MEMBER(VkPhysicalDeviceFeatures2, features.shaderInt16)};
 constexpr Fact atomics64 = DOWNSHIFT_FACT(Vulkan12Features, shaderBufferInt64Atomics);
 
 TEST(TypeRows, PresentEverythingOnADeviceWithOnly32BitTypes) {
   const Plan plan = make_plan({"plain", VK_API_VERSION_1_1}, {});
-  for (const Fact& fact : {buffers16, push_constants16, int16, facts::subgroup_extended_types}) {
+  for (const Fact& fact :
+       {buffers16, push_constants16, int16_feature, facts::subgroup_extended_types}) {
     EXPECT_EQ(plan.presented.get(fact), VK_TRUE) << name_of(fact);
     EXPECT_EQ(plan.native.get(fact), VK_FALSE) << name_of(fact);
   }
@@ -28,7 +29,7 @@ TEST(TypeRows, PresentEverythingOnADeviceWithOnly32BitTypes) {
 TEST(TypeRows, PromiseNothingForTheDriversOwnTypes) {
   DeviceDescription device("partial", VK_API_VERSION_1_1);
   device.raise({buffers16});
-  device.raise({int16});
+  device.raise({int16_feature});
   const Plan plan = make_plan(device, {});
   EXPECT_EQ(plan.presented.get(push_constants16), VK_FALSE);
   EXPECT_EQ(plan.presented.get(facts::subgroup_extended_types), VK_FALSE);

@@ -5,14 +5,16 @@
 #include "plan/profile/presets.h"
 #include "plan/profile/profile.h"
 #include "plan/profile/shader_facts.h"
+#include "tests/plan/vocabulary.h"
 
 namespace downshift::plan {
 namespace {
 
 using testing::HasSubstr;
 
-constexpr Member float16 = DOWNSHIFT_MEMBER(VkPhysicalDeviceVulkan12Features, shaderFloat16);
-constexpr Member float64 = DOWNSHIFT_MEMBER(VkPhysicalDeviceFeatures2, features.shaderFloat64);
+constexpr Member shader_float16 = DOWNSHIFT_MEMBER(VkPhysicalDeviceVulkan12Features, shaderFloat16);
+constexpr Member shader_float64 =
+    DOWNSHIFT_MEMBER(VkPhysicalDeviceFeatures2, features.shaderFloat64);
 
 Settings imitating(const std::string& preset, Settings settings = {}) {
   settings.loaded_profile = std::make_shared<Profile>(load_profile(preset, ""));
@@ -21,10 +23,6 @@ Settings imitating(const std::string& preset, Settings settings = {}) {
 
 DeviceDescription device_of(const std::string& preset) {
   return device_to_lower_for(load_profile(preset, ""));
-}
-
-const FeatureStatus& status_of(const Plan& plan, Feature feature) {
-  return *std::ranges::find(plan.features, feature, &FeatureStatus::feature);
 }
 
 bool is_unmatched(const Plan& plan, std::string_view name) {
@@ -46,8 +44,9 @@ TEST(Imitation, PresentsEachFactOrSaysThatItDoesNot) {
         const std::string_view name = name_of(fact);
         const bool is_number = fact.info().type == ValueType::natural;
         const bool is_left_open = is_number && wanted == 0;
-        const bool is_moot = (name.ends_with("Float16") && profile.get(float16) == VK_FALSE) ||
-                             (name.ends_with("Float64") && profile.get(float64) == VK_FALSE);
+        const bool is_moot =
+            (name.ends_with("Float16") && profile.get(shader_float16) == VK_FALSE) ||
+            (name.ends_with("Float64") && profile.get(shader_float64) == VK_FALSE);
         // A name that two extensions use may be listed for the other.
         const bool is_short = presented != wanted && !is_left_open && !is_moot;
         EXPECT_TRUE(is_unmatched(plan, name) == is_short ||

@@ -5,6 +5,7 @@
 #include "plan/profile/profile.h"
 #include "plan/profile/shader_facts.h"
 #include "plan/settings/sources.h"
+#include "tests/plan/vocabulary.h"
 #include "tests/support/files.h"
 
 namespace downshift::plan {
@@ -17,12 +18,11 @@ using testing::HasSubstr;
 constexpr uint32_t basic = VK_SUBGROUP_FEATURE_BASIC_BIT;
 constexpr uint32_t vote = VK_SUBGROUP_FEATURE_VOTE_BIT;
 constexpr uint32_t ballot = VK_SUBGROUP_FEATURE_BALLOT_BIT;
-constexpr uint32_t compute = VK_SHADER_STAGE_COMPUTE_BIT;
-constexpr uint32_t fragment = VK_SHADER_STAGE_FRAGMENT_BIT;
-constexpr Member int8 = DOWNSHIFT_MEMBER(VkPhysicalDeviceVulkan12Features, shaderInt8);
-constexpr Member int16 = DOWNSHIFT_MEMBER(VkPhysicalDeviceFeatures2, features.shaderInt16);
-constexpr Member rotate = DOWNSHIFT_MEMBER(VkPhysicalDeviceVulkan14Features, shaderSubgroupRotate);
-constexpr Member draw_parameters =
+constexpr Member shader_int8 = DOWNSHIFT_MEMBER(VkPhysicalDeviceVulkan12Features, shaderInt8);
+constexpr Member shader_int16 = DOWNSHIFT_MEMBER(VkPhysicalDeviceFeatures2, features.shaderInt16);
+constexpr Member shader_rotate =
+    DOWNSHIFT_MEMBER(VkPhysicalDeviceVulkan14Features, shaderSubgroupRotate);
+constexpr Member shader_draw_parameters =
     DOWNSHIFT_MEMBER(VkPhysicalDeviceVulkan11Features, shaderDrawParameters);
 
 // The block starts on line 2.
@@ -94,9 +94,9 @@ TEST_F(ProfileReader, ReadsOldAndNewDumpsAlike) {
     EXPECT_EQ(device->get(facts::subgroup_operations), basic | ballot);
     EXPECT_EQ(device->get(facts::max_workgroup_size[1]), 256);
     EXPECT_EQ(device->get(facts::max_workgroup_size[2]), 96);
-    EXPECT_TRUE(device->get(int8));
-    EXPECT_TRUE(device->get(draw_parameters));
-    EXPECT_FALSE(device->get(int16));
+    EXPECT_TRUE(device->get(shader_int8));
+    EXPECT_TRUE(device->get(shader_draw_parameters));
+    EXPECT_FALSE(device->get(shader_int16));
   }
 }
 
@@ -116,15 +116,15 @@ TEST_F(ProfileReader, AddsWhatTheSpecificationRequires) {
   EXPECT_EQ(newest.get(facts::subgroup_size), 0) << "it is left open";
   EXPECT_EQ(newest.get(facts::subgroup_operations), 0x641u) << "basic, clustered and both rotates";
   EXPECT_EQ(newest.get(facts::max_workgroup_invocations), 256);
-  EXPECT_TRUE(newest.get(int16));
+  EXPECT_TRUE(newest.get(shader_int16));
 
   const DeviceDescription extended =
       read(with_block(R"("extensions": {"VK_KHR_shader_subgroup_rotate": 1})"));
-  EXPECT_TRUE(extended.get(rotate));
+  EXPECT_TRUE(extended.get(shader_rotate));
   EXPECT_FALSE(
       read(with_block(R"("features": {"VkPhysicalDeviceFeatures": {"shaderInt16": false}})",
                       "1.4.0"))
-          .get(int16));
+          .get(shader_int16));
 }
 
 constexpr const char* several = R"({
@@ -273,7 +273,7 @@ TEST_F(ProfileReader, ReadsARawReportOfGpuinfo) {
   EXPECT_EQ(device.get(facts::subgroup_operations), basic | vote | ballot);
   EXPECT_EQ(device.get(facts::subgroup_stages), fragment | compute);
   EXPECT_EQ(device.get(DOWNSHIFT_LIMIT(bufferImageGranularity)), 64);
-  EXPECT_TRUE(device.get(int8) && device.get(int16));
+  EXPECT_TRUE(device.get(shader_int8) && device.get(shader_int16));
   EXPECT_EQ(device.get(fact_named("conformanceVersion.subminor")), 8);
   EXPECT_TRUE(device.has(DOWNSHIFT_FLAG(MeshShaderFeaturesEXT, taskShader)));
   EXPECT_FALSE(device.has(DOWNSHIFT_FLAG(MeshShaderFeaturesNV, taskShader)));
