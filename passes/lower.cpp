@@ -55,17 +55,22 @@ std::vector<uint32_t> write_shader(ir::Module& module) {
   return ir::write(module);
 }
 
+std::vector<uint32_t> write_valid_shader(ir::Module& module, const std::string& last_step) {
+  std::vector<uint32_t> words = write_shader(module);
+  if (const auto fault = ir::find_invalidity(words)) {
+    throw ir::Error("the rewritten shader is invalid after " + last_step +
+                    ", which is a bug in Downshift: " + *fault);
+  }
+  return words;
+}
+
 // With `validate`, the module is checked after each family, so that a fault names its passes.
 void run_family(const Family& family, Lowering& lowering) {
   const size_t earlier_changes = lowering.changed_by.size();
   family.run(lowering);
   const auto passes = std::span(lowering.changed_by).subspan(earlier_changes);
-  if (!lowering.options.validate || passes.empty()) {
-    return;
-  }
-  if (const auto fault = ir::find_invalidity(write_shader(lowering.module))) {
-    throw ir::Error("the rewritten shader is invalid after " + base::join(passes, ", ") +
-                    ", which is a bug in Downshift: " + *fault);
+  if (lowering.options.validate && !passes.empty()) {
+    write_valid_shader(lowering.module, base::join(passes, ", "));
   }
 }
 
@@ -87,8 +92,19 @@ Outcome run_families(ir::Module& module, const Options& options, const Stage* st
   }
   accepted.needs.takes_specialization = ir::has_specialization(module);
   accepted.needs.memory = lowering.memory.blocks();
-  hints.drop_outgrown();
-  return Lowered{std::move(accepted), write_shader(module), std::move(lowering.changed_by)};
+  const bool must_validate = hints.drop_outgrown() == ir::Change::changed && options.validate;
+  return Lowered{
+      std::move(accepted),
+      must_validate ? write_valid_shader(module, "dropping hints") : write_shader(module),
+      std::move(lowering.changed_by)};
+}
+
+// What an outcome has in common, unless it is a failure or a request for the stage.
+template <typename AnyOutcome>
+auto* accepted_part(AnyOutcome& outcome) {
+  using Part = std::conditional_t<std::is_const_v<AnyOutcome>, const Accepted, Accepted>;
+  Part* lowered = std::get_if<Lowered>(&outcome);
+  return lowered ? lowered : std::get_if<Unchanged>(&outcome);
 }
 
 Outcome lower_for(std::span<const uint32_t> words, const Options& options, const Stage* stage);
@@ -96,8 +112,7 @@ Outcome lower_for(std::span<const uint32_t> words, const Options& options, const
 Outcome lower_unvalidated(std::span<const uint32_t> words, Options options, const Stage* stage) {
   options.validate = false;
   Outcome outcome = lower_for(words, options, stage);
-  Accepted* lowered = std::get_if<Lowered>(&outcome);
-  if (Accepted* accepted = lowered ? lowered : std::get_if<Unchanged>(&outcome)) {
+  if (Accepted* accepted = accepted_part(outcome)) {
     accepted->unchecked.emplace_back(
         "`validate` skips it, since its structs nest to over a million members, which would take "
         "the validator too long");
@@ -157,8 +172,7 @@ Outcome lower_for(std::span<const uint32_t> words, const Options& options, const
 }  // namespace
 
 const Accepted* accepted_in(const Outcome& outcome) {
-  const Accepted* lowered = std::get_if<Lowered>(&outcome);
-  return lowered ? lowered : std::get_if<Unchanged>(&outcome);
+  return accepted_part(outcome);
 }
 
 Outcome lower(std::span<const uint32_t> words, const Options& options) {

@@ -64,6 +64,7 @@ struct Target {
   // Whether the driver reads a storage image in the format that the shader declares, whatever the
   // view's is. That reaches the formats for which SPIR-V has no name.
   bool decodes_declared_format = false;
+  bool takes_image_index_from_lane_zero = false;  // Even if that lane is inactive.
 
   bool has_linear_derivatives = true;  // computeDerivativeGroupLinear.
 
@@ -71,6 +72,9 @@ struct Target {
 
   uint32_t gpu_count = 1;  // The physical devices behind the logical one.
 
+  // Whether the driver is known to measure a range by an array of empty structs with a stride of 1.
+  // Vulkan's layout rules have no way to count bytes without an 8-bit type.
+  bool counts_empty_structs = false;
   bool has_padded_ranges = false;  // See types/padded_range.h.
 
   // Whether shaders can reach the layer's memory, and whether those of graphics stages can write

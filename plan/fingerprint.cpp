@@ -46,9 +46,10 @@ std::optional<base::Fingerprint> fingerprint_of(const passes::Options& options) 
                max_sized_subgroups, invocations, workgroup_size, memory, non_uniform_indexing,
                lanes_run_in_lockstep, can_require_full_subgroups, reconvergence,
                unrolls_without_hint, half_conversion, float_atomics, decodes_declared_format,
-               has_linear_derivatives, max_vertex_attributes, gpu_count, has_padded_ranges,
-               has_device_addresses, has_vertex_stores, has_fragment_stores,
-               stages_without_subgroups, has_robust_buffers, has_signed_remainder] = target;
+               takes_image_index_from_lane_zero, counts_empty_structs, has_linear_derivatives,
+               max_vertex_attributes, gpu_count, has_padded_ranges, has_device_addresses,
+               has_vertex_stores, has_fragment_stores, stages_without_subgroups, has_robust_buffers,
+               has_signed_remainder] = target;
   const bool enforces = enforced && enforced->fingerprint;
   if (features == all_features && has_legacy_ballot && has_legacy_vote && opt_in.empty() &&
       !subgroup_size && checks.empty() && enabled_quirks.empty() && lone_lane_stages.empty() &&
@@ -66,9 +67,10 @@ std::optional<base::Fingerprint> fingerprint_of(const passes::Options& options) 
              sizable_stages, max_sized_subgroups, invocations, workgroup_size, memory,
              non_uniform_indexing, lanes_run_in_lockstep, can_require_full_subgroups, reconvergence,
              unrolls_without_hint, half_conversion, float_atomics, decodes_declared_format,
-             has_linear_derivatives, max_vertex_attributes, gpu_count, has_padded_ranges,
-             has_device_addresses, has_vertex_stores, has_fragment_stores, stages_without_subgroups,
-             has_robust_buffers, has_signed_remainder);
+             takes_image_index_from_lane_zero, counts_empty_structs, has_linear_derivatives,
+             max_vertex_attributes, gpu_count, has_padded_ranges, has_device_addresses,
+             has_vertex_stores, has_fragment_stores, stages_without_subgroups, has_robust_buffers,
+             has_signed_remainder);
   return base::Fingerprint::of(std::as_bytes(std::span(DOWNSHIFT_VERSION)))
       .extended(values.bytes());
 }

@@ -43,6 +43,10 @@ constexpr std::array control_independence = {DOWNSHIFT_HALF_CONTROL(roundingMode
 constexpr uint32_t broadcom = 0x14E4;
 constexpr uint32_t google = 0x1AE0;
 
+bool is_lavapipe(const DeviceDescription& driver) {
+  return driver.get(facts::driver_id) == VK_DRIVER_ID_MESA_LLVMPIPE;
+}
+
 // Both kinds take a subgroup's control barrier for the workgroup's, so they must be spared it.
 bool runs_in_lockstep(const DeviceDescription& native) {
   return native.get(facts::device_type) == VK_PHYSICAL_DEVICE_TYPE_CPU ||
@@ -153,6 +157,16 @@ bool is_swiftshader(const DeviceDescription& driver) {
          driver.get(facts::device_type) == VK_PHYSICAL_DEVICE_TYPE_CPU;
 }
 
+// Lavapipe checks the bounds of atomics in conditional code even without robust access.
+bool drops_partial_words(const DeviceDescription& driver, bool has_robust_access) {
+  constexpr Fact storage_granule =
+      DOWNSHIFT_FACT(Robustness2PropertiesEXT, robustStorageBufferAccessSizeAlignment);
+  constexpr Fact uniform_granule =
+      DOWNSHIFT_FACT(Robustness2PropertiesEXT, robustUniformBufferAccessSizeAlignment);
+  return (has_robust_access || is_lavapipe(driver)) &&
+         std::min(driver.get(storage_granule), driver.get(uniform_granule)) < sizeof(uint32_t);
+}
+
 passes::Target target_for(const DeviceDescription& native, FeatureSet features) {
   // A device without subgroups reports no size, and one without size control reports no range.
   const uint32_t size = std::max(native.get(facts::subgroup_size), 1u);
@@ -171,8 +185,10 @@ passes::Target target_for(const DeviceDescription& native, FeatureSet features) 
       .half_conversion = half_conversion_of(native),
       .float_atomics = float_atomics_of(native),
       .decodes_declared_format = is_swiftshader(native),
+      .takes_image_index_from_lane_zero = is_swiftshader(native),
       .has_linear_derivatives = native.has({facts::linear_derivatives}),
       .max_vertex_attributes = native.get(facts::max_vertex_attributes),
+      .counts_empty_structs = is_swiftshader(native) || is_lavapipe(native),
       .has_device_addresses = native.has(device_addresses),
       .has_vertex_stores = native.has(vertex_stores),
       .has_fragment_stores = native.has(fragment_stores),

@@ -13,6 +13,9 @@ passes::Target target_for(const DeviceDescription& native, FeatureSet features);
 
 bool is_swiftshader(const DeviceDescription& driver);
 
+// Whether an access to a word fails if only some of its bytes are in the buffer's range.
+bool drops_partial_words(const DeviceDescription& driver, bool has_robust_access);
+
 // A feature of the driver that lowered code relies on, whether or not the application enables it.
 struct Prerequisite {
   Fact feature;

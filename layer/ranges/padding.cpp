@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "passes/types/padded_range.h"
+#include "plan/target.h"
 
 namespace downshift::layer::ranges {
 namespace {
@@ -22,18 +23,10 @@ VkDeviceSize rounded_up(VkDeviceSize size) {
 constexpr plan::Fact robust_access = DOWNSHIFT_FACT(Features2, features.robustBufferAccess);
 constexpr plan::Fact robust_access2 = DOWNSHIFT_FACT(Robustness2FeaturesEXT, robustBufferAccess2);
 constexpr plan::Fact maintenance4 = DOWNSHIFT_FACT(Vulkan13Features, maintenance4);
-constexpr plan::Fact storage_granule =
-    DOWNSHIFT_FACT(Robustness2PropertiesEXT, robustStorageBufferAccessSizeAlignment);
-constexpr plan::Fact uniform_granule =
-    DOWNSHIFT_FACT(Robustness2PropertiesEXT, robustUniformBufferAccessSizeAlignment);
 
 bool is_storage(VkDescriptorType type) {
   return type == VK_DESCRIPTOR_TYPE_STORAGE_BUFFER ||
          type == VK_DESCRIPTOR_TYPE_STORAGE_BUFFER_DYNAMIC;
-}
-
-bool checks_whole_words(const plan::DeviceDescription& driver) {
-  return std::min(driver.get(storage_granule), driver.get(uniform_granule)) >= word_size;
 }
 
 VkDeviceSize size_with_room(const VkBufferCreateInfo& info, const Padding& padding) {
@@ -74,10 +67,9 @@ std::unique_ptr<Padding> padding_for(const plan::Plan& plan, const VkDeviceCreat
   const bool has_shorts = enables(info, plan::facts::storage_buffer_16bit);
   const bool emulates = (has_bytes && !native.contains(Feature::storage8)) ||
                         (has_shorts && !native.contains(Feature::storage16));
-  // Lavapipe checks the bounds of atomics in conditional code even without robust access.
-  const bool checks_bounds = enables(info, robust_access) ||
-                             plan.driver.get(plan::facts::driver_id) == VK_DRIVER_ID_MESA_LLVMPIPE;
-  if (!emulates || !checks_bounds || checks_whole_words(plan.driver)) {
+  const bool counts_bytes = plan.lowering.target.counts_empty_structs;
+  if (!emulates ||
+      (counts_bytes && !plan::drops_partial_words(plan.driver, enables(info, robust_access)))) {
     return nullptr;
   }
   // The mark lies beyond the bounds that robustness2 promises, where only a native narrow access
@@ -85,7 +77,8 @@ std::unique_ptr<Padding> padding_for(const plan::Plan& plan, const VkDeviceCreat
   const bool has_native_narrow_access = (has_bytes && native.contains(Feature::storage8)) ||
                                         (has_shorts && native.contains(Feature::storage16));
   auto padding = std::make_unique<Padding>();
-  padding->marks_true_size = !has_native_narrow_access || !enables(info, robust_access2);
+  padding->marks_true_size =
+      counts_bytes && (!has_native_narrow_access || !enables(info, robust_access2));
   padding->stays_within_alignment = enables(info, maintenance4);
   return padding;
 }

@@ -27,8 +27,8 @@ struct Padding {
   SharedMap<VkDescriptorUpdateTemplate, const TemplateEntries> templates;
 };
 
-// Null unless the application enables emulated narrow storage on a driver that checks ranges to the
-// byte.
+// Null unless the application enables emulated narrow storage on a driver that would drop, or
+// not count, the last bytes of a range.
 std::unique_ptr<Padding> padding_for(const plan::Plan& plan, const VkDeviceCreateInfo& info);
 
 inline bool is_padding(const Device& device) {

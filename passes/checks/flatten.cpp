@@ -76,7 +76,7 @@ void FlatFunction::mark(ir::Function& function, const Names& names) {
   Module& module = function.module();
   Location line;
   for_each_instruction(function, [&](Instruction& instruction) {
-    if (instruction.is(Op::OpLine, Op::OpNoLine) || is_debug_info(module, instruction)) {
+    if (instruction.is(Op::OpLine, Op::OpNoLine) || is_debug_info(instruction)) {
       line = location_after(instruction);
       return;
     }
@@ -141,7 +141,7 @@ void FlatFunction::promote() {
   Module& module = function_.module();
   std::vector<std::pair<Instruction*, Instruction*>> copies_and_loads;
   for_each_instruction(function_, [&](Instruction& read) {
-    if (read.is(Op::OpLoad) && is_local_variable(*access_path(module, read.id(0)).root)) {
+    if (read.is(Op::OpLoad) && is_local_variable(access_root(module, read.id(0)))) {
       const Id loaded =
           Builder::before(read).emit(Op::OpLoad, Type(module, read.type), read.operands).id();
       copies_and_loads.emplace_back(&read, &module.definition(loaded));

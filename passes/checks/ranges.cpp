@@ -179,7 +179,7 @@ class Ranges::Query {
 
   uint64_t of_function(const Instruction& call, const Block& at, uint64_t any) {
     const auto argument = [&](size_t index) { return maximum(call.id(2 + index), at); };
-    const GLSLstd450 function = glsl_instruction(module_, call).value_or(GLSLstd450Bad);
+    const GLSLstd450 function = glsl_instruction(call).value_or(GLSLstd450Bad);
     switch (function) {
       case GLSLstd450UMin:
         return std::min(argument(0), argument(1));

@@ -39,7 +39,7 @@ EntryDemands::EntryDemands(ir::Module& module, ir::EntryPoint& entry_point)
   const auto note = [&](const Instruction& instruction) {
     code.push_back(&instruction);
     // Debug information names variables without using them.
-    if (is_debug_info(module, instruction)) {
+    if (is_debug_info(instruction)) {
       return;
     }
     for (const ir::Operand operand : instruction.operands) {

@@ -16,8 +16,8 @@ Need need(const ir::Header& header, const Options& options) {
 
 void run(Lowering& lowering) {
   const Target& target = lowering.options.target;
-  const bool is_swiftshader = target.decodes_declared_format;  // No other driver is known to.
-  if (is_swiftshader && lowering.module.header.version >= ir::Version::v1_3) {
+  if (target.takes_image_index_from_lane_zero &&
+      lowering.module.header.version >= ir::Version::v1_3) {
     lowering.run(Feature::formatless_reads, make_image_indices_uniform);
   }
   lowering.run(Feature::formatless_reads, read_by_format, target,

@@ -73,7 +73,7 @@ ImageSource source_of(Builder& b, const Instruction& use) {
     return ir::Decorations(module, id).has(Decoration::NonUniform);
   };
   bool is_non_uniform = is_marked(use.id(0));
-  const Instruction& load = *access_path(module, use.id(0)).root;
+  const Instruction& load = access_root(module, use.id(0));
   const ir::AccessPath path = access_path(module, load.is(Op::OpLoad) ? load.id(0) : load.result());
   if (!path.root->is(Op::OpVariable) || path.indices.size() > 1 ||
       !ir::Decorations(module, path.root->result()).has(Decoration::Binding)) {

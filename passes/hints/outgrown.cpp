@@ -96,16 +96,19 @@ std::unordered_map<Instruction*, uint64_t> measure_hinted(ir::Module& module) {
 ExpansionHints::ExpansionHints(ir::Module& module)
     : module_(module), sizes_(measure_hinted(module)) {}
 
-void ExpansionHints::drop_outgrown() const {
+ir::Change ExpansionHints::drop_outgrown() const {
+  ir::Change change = ir::Change::unchanged;
   if (sizes_.empty()) {
-    return;
+    return change;
   }
   for (const auto& [hinted, size] : measure_hinted(module_)) {
     const auto before = sizes_.find(hinted);
     if (before == sizes_.end() || size > tolerated_growth * before->second) {
       drop_hint(*hinted);
+      change = ir::Change::changed;
     }
   }
+  return change;
 }
 
 }  // namespace downshift::passes::hints

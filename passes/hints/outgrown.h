@@ -2,7 +2,7 @@
 
 #include <unordered_map>
 
-#include "passes/ir/module.h"
+#include "passes/ir/transform/rewrite.h"
 
 namespace downshift::passes::hints {
 
@@ -16,7 +16,7 @@ class ExpansionHints {
   explicit ExpansionHints(ir::Module& module);
 
   // Drops the hints of those that have more than doubled since, and of all copies.
-  void drop_outgrown() const;
+  ir::Change drop_outgrown() const;
 
  private:
   ir::Module& module_;

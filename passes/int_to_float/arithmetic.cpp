@@ -261,7 +261,7 @@ bool has_float_form(Module& module, const Instruction& instruction) {
     default:
       return false;
   }
-  switch (glsl_instruction(module, instruction).value_or(GLSLstd450Bad)) {
+  switch (glsl_instruction(instruction).value_or(GLSLstd450Bad)) {
     case GLSLstd450SAbs:
     case GLSLstd450SSign:
     case GLSLstd450SMin:

@@ -125,7 +125,7 @@ class Graph {
   }
 
   void add_uses(const Instruction& instruction) {
-    if (has_float_form(module_, instruction) || is_debug_info(module_, instruction)) {
+    if (has_float_form(module_, instruction) || is_debug_info(instruction)) {
       return;
     }
     for (size_t index = 0; index < instruction.operands.size(); ++index) {

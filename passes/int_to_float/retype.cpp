@@ -96,7 +96,7 @@ class Retyper {
 
   void convert_operands(const Step& step) {
     Instruction& instruction = *step.instruction;
-    if (is_debug_info(module_, instruction)) {
+    if (is_debug_info(instruction)) {
       return;
     }
     if (step.computes) {

@@ -36,8 +36,8 @@ uint32_t remaining_width(Module& module, const Instruction& instruction,
   return floats.contains(instruction.result()) ? 0 : integer_width(module, instruction.result());
 }
 
-std::string name_of(Module& module, const Instruction& instruction) {
-  switch (glsl_instruction(module, instruction).value_or(GLSLstd450Bad)) {
+std::string name_of(const Instruction& instruction) {
+  switch (glsl_instruction(instruction).value_or(GLSLstd450Bad)) {
     case GLSLstd450FindILsb:
       return "FindILsb";
     case GLSLstd450FindSMsb:
@@ -73,11 +73,11 @@ std::string reason_for(std::string_view name, uint32_t width) {
 std::string list_remaining_integers(Module& module, const std::unordered_set<Id>& floats) {
   std::map<std::string, std::map<std::string, size_t>> counts;  // By reason and name.
   const auto count = [&](const Instruction& instruction) {
-    if (has_float_form(module, instruction) || is_debug_info(module, instruction)) {
+    if (has_float_form(module, instruction) || is_debug_info(instruction)) {
       return;
     }
     if (const uint32_t width = remaining_width(module, instruction, floats)) {
-      const std::string name = name_of(module, instruction);
+      const std::string name = name_of(instruction);
       ++counts[reason_for(name, width)][name];
     }
   };

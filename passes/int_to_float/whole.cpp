@@ -90,11 +90,11 @@ class Search {
         return std::ranges::all_of(instruction.operands, operand_is_whole);
       case Op::OpFSub: {
         const Instruction& fraction = module_.definition(original(instruction.id(1)));
-        return glsl_instruction(module_, fraction) == GLSLstd450Fract &&
+        return glsl_instruction(fraction) == GLSLstd450Fract &&
                original(fraction.id(2)) == original(instruction.id(0));
       }
       default: {
-        const std::optional<GLSLstd450> function = glsl_instruction(module_, instruction);
+        const std::optional<GLSLstd450> function = glsl_instruction(instruction);
         return function == GLSLstd450Floor || function == GLSLstd450Ceil ||
                function == GLSLstd450Round || function == GLSLstd450RoundEven ||
                function == GLSLstd450Trunc;

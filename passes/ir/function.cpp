@@ -10,7 +10,29 @@ namespace downshift::ir {
 
 using spv::Op;
 
-Block::Block(Function& function, Instruction& label) : function_(&function), label_(&label) {
+// Sorted by id, not by address, so that output does not depend on the allocator.
+Successors::Successors(const Instruction& terminator) {
+  const Module& module = terminator.module();
+  if (terminator.is(Op::OpBranch)) {
+    few_[size_++] = &module.block(terminator.id(0));
+  } else if (terminator.is(Op::OpBranchConditional)) {
+    const auto [low, high] = std::minmax({terminator.id(1), terminator.id(2)});
+    few_ = {&module.block(low), &module.block(high)};
+    size_ = low == high ? 1 : 2;
+  } else if (terminator.is(Op::OpSwitch)) {
+    for (Operand operand : terminator.operands_from(1)) {
+      if (operand.is_id()) {
+        many_.push_back(&module.block(operand.id()));
+      }
+    }
+    std::ranges::sort(many_, {}, &Block::id);
+    many_.erase(std::ranges::unique(many_).begin(), many_.end());
+    size_ = many_.size();
+  }
+}
+
+Block::Block(Function& function, Instruction& label)
+    : function_(&function), label_(&label), number_(function.block_number_bound_++) {
   label.block_ = this;
 }
 
@@ -26,33 +48,8 @@ Instruction* Block::first_ordinary() const {
   return found;
 }
 
-Instruction& Block::terminator() const {
-  if (!last() || !last()->is_terminator()) {
-    throw Error("block " + to_string(id()) + " does not end in a branch or a return");
-  }
-  return *last();
-}
-
-Instruction* Block::merge() const {
-  Instruction* before = terminator().previous();
-  return before && before->is(Op::OpSelectionMerge, Op::OpLoopMerge) ? before : nullptr;
-}
-
-std::vector<Block*> Block::successors() const {
-  const Instruction& branch = terminator();
-  std::vector<Block*> targets;
-  if (branch.is(Op::OpBranch, Op::OpBranchConditional, Op::OpSwitch)) {
-    const size_t conditions = branch.is(Op::OpBranch) ? 0 : 1;
-    for (Operand operand : branch.operands_from(conditions)) {
-      if (operand.is_id()) {
-        targets.push_back(&function_->module().block(operand.id()));
-      }
-    }
-    // By id, not by address, so that output does not depend on the allocator.
-    std::ranges::sort(targets, {}, &Block::id);
-    targets.erase(std::ranges::unique(targets).begin(), targets.end());
-  }
-  return targets;
+Instruction& Block::throw_open() const {
+  throw Error("block " + to_string(id()) + " does not end in a branch or a return");
 }
 
 Instruction& Block::insert_before(Instruction* position, Instruction& instruction) {
@@ -66,11 +63,8 @@ Instruction& Block::insert_before(Instruction* position, Instruction& instructio
 void Block::move_to(Function& function) {
   function_->blocks.remove(*this);
   function_ = &function;
+  number_ = function.block_number_bound_++;
   function.blocks.push_back(*this);
-}
-
-bool Block::is_loop_header() const {
-  return merge() != nullptr && merge()->is(Op::OpLoopMerge);
 }
 
 Block& Block::leave_loop_header() {
@@ -107,8 +101,6 @@ void Block::replace_predecessor(Id old_label, Id new_label) const {
 // The first half moves, not the second, so splitting a long block again and again from the top down
 // takes linear time.
 Block& Block::split_before(Instruction* position) {
-  const std::vector<Block*> targets = position ? successors() : std::vector<Block*>();
-
   Block& head = function_->module().add_block(*function_, this);
   std::swap(head.label_, label_);
   head.label_->block_ = &head;
@@ -117,8 +109,10 @@ Block& Block::split_before(Instruction* position) {
     head.push_back(*first());
   }
 
-  for (Block* target : targets) {
-    (target == this ? head : *target).replace_predecessor(head.id(), id());
+  if (position) {
+    for (const Block* target : successors()) {
+      target->replace_predecessor(head.id(), id());
+    }
   }
   return head;
 }

@@ -57,13 +57,13 @@ bool is_core(Op opcode) {
 
 bool is_non_semantic(const Instruction& instruction) {
   return instruction.is(Op::OpExtInst, Op::OpExtInstWithForwardRefsKHR) &&
-         instruction.module().definition(instruction.id(0)).string(0).starts_with("NonSemantic.");
+         instruction.is_from_set("NonSemantic.");
 }
 
 bool is_pure(const Instruction& instruction) {
   if (instruction.is(Op::OpExtInst)) {
     // These five go through a pointer.
-    const std::optional<GLSLstd450> function = glsl_instruction(instruction.module(), instruction);
+    const std::optional<GLSLstd450> function = glsl_instruction(instruction);
     return function && function != GLSLstd450Modf && function != GLSLstd450Frexp &&
            function != GLSLstd450InterpolateAtCentroid &&
            function != GLSLstd450InterpolateAtSample && function != GLSLstd450InterpolateAtOffset;

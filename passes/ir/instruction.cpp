@@ -4,11 +4,14 @@
 
 #include "passes/ir/error.h"
 #include "passes/ir/module.h"
-#include "passes/ir/newer_opcodes.h"
 
 namespace downshift::ir {
 
 using spv::Op;
+
+bool Instruction::is_from_set(std::string_view prefix) const {
+  return starts_with(module_->definition(id(0)).operands, prefix);
+}
 
 bool Instruction::uses(Id id) const {
   return std::ranges::find(operands, Operand(id)) != operands.end();
@@ -47,12 +50,6 @@ void Instruction::become(Op new_opcode, Operands new_operands) {
   operands.words_ = std::pmr::vector<Operand>(new_operands.begin(), new_operands.end(),
                                               operands.words_.get_allocator());
   module_->note_edit(*this, Id::none);
-}
-
-bool Instruction::is_terminator() const {
-  return is(Op::OpBranch, Op::OpBranchConditional, Op::OpSwitch, Op::OpReturn, Op::OpReturnValue,
-            Op::OpUnreachable, Op::OpKill, Op::OpTerminateInvocation, Op::OpIgnoreIntersectionKHR,
-            Op::OpTerminateRayKHR, Op::OpEmitMeshTasksEXT, op_abort);
 }
 
 void Instruction::throw_missing_operand(size_t index) const {

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "passes/ir/list.h"
+#include "passes/ir/newer_opcodes.h"
 #include "passes/ir/operand.h"
 
 namespace downshift::ir {
@@ -42,6 +43,7 @@ class Instruction : public ListNode<Instruction> {
   spv::Op opcode;
   Id type;
   OperandList operands;
+  bool is_marked = false;  // For one transform at a time, which leaves it false again.
 
   Id result() const { return result_; }
   Module& module() const { return *module_; }
@@ -74,6 +76,8 @@ class Instruction : public ListNode<Instruction> {
   }
 
   std::string string(size_t index) const { return read_string(operands_from(index)); }
+  // For an OpExtInst: whether the name of its instruction set starts with `prefix`.
+  bool is_from_set(std::string_view prefix) const;
 
   bool uses(Id id) const;
 
@@ -92,7 +96,12 @@ class Instruction : public ListNode<Instruction> {
   // Turns this into another instruction with the same result, names and decorations.
   void become(spv::Op new_opcode, Operands new_operands);
 
-  bool is_terminator() const;
+  bool is_terminator() const {
+    using enum spv::Op;
+    return is(OpBranch, OpBranchConditional, OpSwitch, OpReturn, OpReturnValue, OpUnreachable,
+              OpKill, OpTerminateInvocation, OpIgnoreIntersectionKHR, OpTerminateRayKHR,
+              OpEmitMeshTasksEXT, op_abort);
+  }
 
  private:
   friend class Block;
@@ -105,11 +114,11 @@ class Instruction : public ListNode<Instruction> {
 
   [[noreturn]] void throw_missing_operand(size_t index) const;
 
+  bool is_removed_ = false;
+  Id result_ = Id::none;
   Module* module_;
   Block* block_ = nullptr;
-  Id result_ = Id::none;
   uint32_t last_query_ = 0;  // Lets UseLists drop repeats in linear time.
-  bool is_removed_ = false;
 };
 
 // "%12"

@@ -66,12 +66,8 @@ Instruction& Module::throw_undefined(Id id) {
   throw Error(to_string(id) + " is used but not defined");
 }
 
-Block& Module::block(Id label) const {
-  const Instruction& found = definition(label);
-  if (!found.is(Op::OpLabel)) {
-    throw Error(to_string(found) + " is used as a label");
-  }
-  return *found.block();
+Block& Module::throw_not_a_label(const Instruction& found) {
+  throw Error(to_string(found) + " is used as a label");
 }
 
 Function& Module::function(Id id) const {

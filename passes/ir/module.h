@@ -63,7 +63,10 @@ class Module {
     Instruction* found = find(id);
     return found ? *found : throw_undefined(id);
   }
-  Block& block(Id label) const;
+  Block& block(Id label) const {
+    const Instruction& found = definition(label);
+    return found.is(spv::Op::OpLabel) ? *found.block() : throw_not_a_label(found);
+  }
   Function& function(Id id) const;
 
   // The instructions that have `id` as an operand, each once. Result types, names, decorations and
@@ -119,6 +122,7 @@ class Module {
   friend class Instruction;
 
   [[noreturn]] static Instruction& throw_undefined(Id id);
+  [[noreturn]] static Block& throw_not_a_label(const Instruction& found);
   void note_edit(Instruction& instruction, Id operand);
   void offer_for_interning(Instruction& global);
   void undefine(const Instruction& instruction);

@@ -26,4 +26,14 @@ std::string read_string(Operands operands) {
   return text;
 }
 
+bool starts_with(Operands operands, std::string_view prefix) {
+  for (size_t i = 0; i < prefix.size(); ++i) {
+    if (i / 4 >= operands.size() ||
+        static_cast<char>(operands[i / 4].word() >> (8 * (i % 4))) != prefix[i]) {
+      return false;
+    }
+  }
+  return true;
+}
+
 }  // namespace downshift::ir

@@ -63,5 +63,6 @@ constexpr size_t words_in_string(std::string_view text) {
 }
 void append_string(std::vector<Operand>& operands, std::string_view text);
 std::string read_string(Operands operands);
+bool starts_with(Operands operands, std::string_view prefix);
 
 }  // namespace downshift::ir

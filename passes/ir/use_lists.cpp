@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "passes/ir/module.h"
+
 namespace downshift::ir {
 namespace {
 
@@ -20,10 +22,14 @@ bool only_describes_its_target(const Instruction& instruction) {
 void UseLists::add(Id id, Instruction& user) {
   const auto index = static_cast<size_t>(id);
   if (index >= lists_.size()) {
-    lists_.resize(index + 1);
+    lists_.resize(std::max<size_t>(index + 1, user.module().header.id_bound));
   }
-  if (std::vector<Instruction*>& list = lists_[index]; list.empty() || list.back() != &user) {
-    list.push_back(&user);
+  Ends& list = lists_[index];
+  if (links_[list.last].user != &user) {
+    const auto added = static_cast<uint32_t>(links_.size());
+    links_.push_back({&user, 0});
+    (list.last == 0 ? list.first : links_[list.last].next) = added;
+    list.last = added;
   }
 }
 
@@ -50,13 +56,22 @@ std::vector<Instruction*> UseLists::users_of(Id id) {
   if (static_cast<size_t>(id) >= lists_.size()) {
     return {};
   }
-  std::vector<Instruction*>& list = lists_[static_cast<size_t>(id)];
+  Ends& list = lists_[static_cast<size_t>(id)];
+  std::vector<Instruction*> users;
   ++query_;
-  std::erase_if(list, [&](Instruction* user) {
-    const bool is_repeat = std::exchange(user->last_query_, query_) == query_;
-    return is_repeat || user->is_removed() || !user->uses(id);
-  });
-  return list;
+  list.last = 0;
+  for (uint32_t* place = &list.first; *place != 0;) {
+    Link& link = links_[*place];
+    const bool is_repeat = std::exchange(link.user->last_query_, query_) == query_;
+    if (is_repeat || link.user->is_removed() || !link.user->uses(id)) {
+      *place = link.next;
+    } else {
+      users.push_back(link.user);
+      list.last = *place;
+      place = &link.next;
+    }
+  }
+  return users;
 }
 
 }  // namespace downshift::ir

@@ -22,11 +22,22 @@ class UseLists {
     Id id;
   };
 
+  // All lists share one vector, so that an id costs no allocation. Index 0 ends a list.
+  struct Link {
+    Instruction* user;
+    uint32_t next;
+  };
+  struct Ends {
+    uint32_t first = 0;
+    uint32_t last = 0;
+  };
+
   void catch_up();
   void add(Id id, Instruction& user);
 
   std::vector<Edit> log_;
-  std::vector<std::vector<Instruction*>> lists_;  // By id. They may hold former users, and repeats.
+  std::vector<Link> links_ = {{}};
+  std::vector<Ends> lists_;  // By id. They may hold former users, and repeats.
   uint32_t query_ = 0;
 };
 

@@ -25,8 +25,8 @@ bool may_write_memory(const Instruction& instruction) {
   return instruction.is(Op::OpStore, Op::OpCopyMemory, Op::OpFunctionCall, Op::OpControlBarrier,
                         Op::OpMemoryBarrier) ||
          (instruction.opcode >= Op::OpAtomicLoad && instruction.opcode <= Op::OpAtomicXor) ||
-         ir::glsl_instruction(instruction.module(), instruction) == GLSLstd450Modf ||
-         ir::glsl_instruction(instruction.module(), instruction) == GLSLstd450Frexp;
+         ir::glsl_instruction(instruction) == GLSLstd450Modf ||
+         ir::glsl_instruction(instruction) == GLSLstd450Frexp;
 }
 
 bool is_local_variable(const Instruction& instruction) {
@@ -140,7 +140,7 @@ std::optional<Value> extremum_by_comparison(Builder& b, const Instruction& instr
   const auto operand = [&](size_t index) { return b.value(instruction.id(2 + index)); };
   const auto lesser = [](Value x, Value y) { return select(y < x, y, x); };
   const auto greater = [](Value x, Value y) { return select(x < y, y, x); };
-  switch (ir::glsl_instruction(b.module(), instruction).value_or(GLSLstd450Bad)) {
+  switch (ir::glsl_instruction(instruction).value_or(GLSLstd450Bad)) {
     case GLSLstd450FMin:
       return lesser(operand(0), operand(1));
     case GLSLstd450FMax:

@@ -51,7 +51,7 @@ uint32_t float_width(ir::Type type) {
 }
 
 bool computes_with_floats(const ir::Instruction& instruction) {
-  if (const auto function = ir::glsl_instruction(instruction.module(), instruction)) {
+  if (const auto function = ir::glsl_instruction(instruction)) {
     return *function < GLSLstd450InterpolateAtCentroid || *function > GLSLstd450InterpolateAtOffset;
   }
   const auto is_between = [&](Op first, Op last) {

@@ -36,7 +36,7 @@ HalfSide half_side_of(const Instruction& instruction) {
     }
     return to == 16 && from > 16 ? HalfSide::result : HalfSide::neither;
   }
-  const auto function = ir::glsl_instruction(module, instruction);
+  const auto function = ir::glsl_instruction(instruction);
   if (function == GLSLstd450UnpackHalf2x16) {
     return HalfSide::operand;
   }

@@ -63,7 +63,7 @@ bool may_fuse_in_software(const ir::Instruction& fma, uint32_t width) {
 
 ir::Change fuse_in_software(ir::Module& module, const QuirkOptions& options) {
   return ir::rewrite(module, [&](Builder& b, const ir::Instruction& fma) -> std::optional<Value> {
-    if (ir::glsl_instruction(module, fma) != GLSLstd450Fma || is_left_to_mediump(fma, options)) {
+    if (ir::glsl_instruction(fma) != GLSLstd450Fma || is_left_to_mediump(fma, options)) {
       return std::nullopt;
     }
     const uint32_t width = float_width(ir::Type(module, fma.type));

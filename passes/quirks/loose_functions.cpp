@@ -63,7 +63,7 @@ Value loose_pow(Value x, Value y) {
 
 // The functions that sum squares, which overflow long before the result would.
 std::optional<Value> formula_for_length(Builder& b, const Instruction& call) {
-  const auto function = ir::glsl_instruction(b.module(), call);
+  const auto function = ir::glsl_instruction(call);
   const bool sums_squares = function == GLSLstd450Length || function == GLSLstd450Distance ||
                             function == GLSLstd450Normalize;
   if (!sums_squares || !type_of(b.module(), call.id(2)).is_vector()) {
@@ -121,7 +121,7 @@ bool is_all_ones(Value x) {
 }
 
 std::optional<Value> formula_for(Builder& b, const Instruction& instruction) {
-  if (const auto function = ir::glsl_instruction(b.module(), instruction)) {
+  if (const auto function = ir::glsl_instruction(instruction)) {
     return formula_for(b, instruction, *function);
   }
   const Value x = b.value(instruction.id(0));

@@ -127,7 +127,7 @@ enum class UpperBits { ignored, as_signed, as_unsigned };
 // Nothing for an operation that has no 16-bit form. Compilers also decorate packing, bit fields,
 // ballots and sizes after the precision of their operands, and drivers leave those at 32 bits.
 std::optional<UpperBits> upper_bits_in(const Instruction& instruction) {
-  const auto function = ir::glsl_instruction(instruction.module(), instruction);
+  const auto function = ir::glsl_instruction(instruction);
   if (instruction.is(Op::OpSDiv, Op::OpSRem, Op::OpSMod, Op::OpShiftRightArithmetic) ||
       function == GLSLstd450SAbs || function == GLSLstd450SSign || function == GLSLstd450SMin ||
       function == GLSLstd450SMax || function == GLSLstd450SClamp) {
@@ -194,7 +194,7 @@ void copy_relaxed_parameters(ir::Module& module) {
       const Id copy = b.emit(Op::OpCopyObject, type_of(module, id), {id}).id();
       ir::Decorations(module, copy).add(spv::Decoration::RelaxedPrecision);
       for (Instruction* user : users) {
-        if (!ir::is_debug_info(module, *user)) {
+        if (!ir::is_debug_info(*user)) {
           user->map_ids([&](Id operand) { return operand == id ? copy : operand; });
         }
       }

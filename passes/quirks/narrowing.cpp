@@ -22,7 +22,7 @@ constexpr uint64_t longest_narrowed_array = 16;
 
 // Whether the result is narrow if all operands are. A pointer counts as what it points to.
 bool keeps_narrow(const Instruction& instruction) {
-  if (const auto function = ir::glsl_instruction(instruction.module(), instruction)) {
+  if (const auto function = ir::glsl_instruction(instruction)) {
     constexpr std::array exact = {
         GLSLstd450FAbs,      GLSLstd450FSign, GLSLstd450Floor,  GLSLstd450Ceil,  GLSLstd450Trunc,
         GLSLstd450RoundEven, GLSLstd450Round, GLSLstd450Step,   GLSLstd450FMin,  GLSLstd450FMax,
@@ -107,7 +107,7 @@ class Narrower {
 
   // Anything may be stored through a pointer that is copied, passed on or used by an atomic.
   void seed_escaping_variables(const Instruction& instruction) {
-    if (ir::is_debug_info(module_, instruction)) {
+    if (ir::is_debug_info(instruction)) {
       return;
     }
     const bool is_followed =
@@ -133,7 +133,7 @@ class Narrower {
     }
   }
 
-  Id root_of(Id pointer) const { return ir::access_path(module_, pointer).root->result(); }
+  Id root_of(Id pointer) const { return ir::access_root(module_, pointer).result(); }
 
   void note_wide_result(const Instruction& instruction) {
     if (instruction.block() != nullptr && can_narrow(instruction.result()) &&

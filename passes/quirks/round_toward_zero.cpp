@@ -83,7 +83,7 @@ void truncate_conversion(Instruction& conversion) {
 ir::Change truncate(Instruction& instruction) {
   if (converts_to_half(instruction)) {
     truncate_conversion(instruction);
-  } else if (ir::glsl_instruction(instruction.module(), instruction) == GLSLstd450PackHalf2x16 ||
+  } else if (ir::glsl_instruction(instruction) == GLSLstd450PackHalf2x16 ||
              writes_half_texel(instruction)) {
     adjust_operand(instruction, 2, [](Value x) { return truncate_to_half(x); });
   } else if (instruction.is(Op::OpQuantizeToF16)) {

@@ -117,8 +117,7 @@ class Scalarizer {
     }
     const bool stores_pointer = user.is(Op::OpStore) && type_of(module_, user.id(1)).is_pointer();
     return !user.is(Op::OpPhi, Op::OpSelect, Op::OpReturnValue, Op::OpPtrAccessChain) &&
-           !stores_pointer && !ir::is_debug_info(module_, user) &&
-           !is_non_uniform(module_, user.result());
+           !stores_pointer && !ir::is_debug_info(user) && !is_non_uniform(module_, user.result());
   }
 
   bool is_marked_further_on(const Instruction& resource) const {

@@ -40,7 +40,7 @@ std::unordered_set<const Block*> single_lane_blocks(const ir::Cfg& cfg) {
   // One lane after another may leave a loop through the same test, and all meet at its end.
   std::unordered_set<ir::Id> rejoining;
   for (const Block* block : cfg.order()) {
-    const std::vector<Block*>& predecessors = cfg.predecessors(*block);
+    const std::span predecessors = cfg.predecessors(*block);
     const bool is_behind_test =
         single_lane.contains(cfg.immediate_dominator(*block)) ||
         (predecessors.size() == 1 && admits_one_lane(*predecessors.front(), *block));

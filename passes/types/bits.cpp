@@ -171,7 +171,7 @@ Value from_words(Type type, Values words, const Emulation& emulation) {
 
 Change lower_bitcasts(Module& module, const Emulation& emulation) {
   return rewrite(module, [&](Builder& b, Instruction& instruction) -> std::optional<Value> {
-    const std::optional<GLSLstd450> function = glsl_instruction(module, instruction);
+    const std::optional<GLSLstd450> function = glsl_instruction(instruction);
     if (!instruction.is(Op::OpBitcast) && function != GLSLstd450PackDouble2x32 &&
         function != GLSLstd450UnpackDouble2x32) {
       return std::nullopt;

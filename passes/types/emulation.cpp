@@ -31,7 +31,8 @@ std::optional<Feature> arithmetic_feature(Type type) {
   }
 }
 
-Emulation::Emulation(const ir::Header& header, const Target& target) {
+Emulation::Emulation(const ir::Header& header, const Target& target)
+    : counts_empty_structs_(target.counts_empty_structs) {
   const FeatureSet native = target.features;
   widens_interface_ = header.declares(spv::Capability::StorageInputOutput16) &&
                       !native.contains_all({Feature::int16, Feature::float16, Feature::storage16});
@@ -65,15 +66,25 @@ bool Emulation::covers(Type type) const {
   return feature && covers(*feature);
 }
 
-bool Emulation::touches(Module& module, const Instruction& instruction, Feature feature) const {
-  const auto matches = [&](Id type) {
-    return type != Id::none && arithmetic_feature(Type(module, type)) == feature;
-  };
-  return covers(feature) && (matches(instruction.type) ||
-                             std::ranges::any_of(instruction.operands, [&](ir::Operand operand) {
-                               return operand.is_id() &&
-                                      matches(module.definition(operand.id()).type);
-                             }));
+Change Emulation::rewrite_uses_of(Module& module, Feature feature, Lower lower) const {
+  std::vector<Id> types;
+  for (const Instruction& global : module.globals) {
+    if (global.is(Op::OpTypeInt, Op::OpTypeFloat, Op::OpTypeVector, Op::OpTypeMatrix) &&
+        arithmetic_feature(Type(module, global.result())) == feature) {
+      types.push_back(global.result());
+    }
+  }
+  if (!covers(feature) || types.empty()) {
+    return Change::unchanged;
+  }
+  const auto matches = [&](Id type) { return std::ranges::find(types, type) != types.end(); };
+  return ir::rewrite(module, [&](Builder& b, Instruction& instruction) {
+    const bool is_use = matches(instruction.type) ||
+                        std::ranges::any_of(instruction.operands, [&](ir::Operand operand) {
+                          return operand.is_id() && matches(module.definition(operand.id()).type);
+                        });
+    return is_use ? lower(b, instruction) : std::nullopt;
+  });
 }
 
 bool Emulation::has_native_storage(uint32_t width) const {

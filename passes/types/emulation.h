@@ -38,11 +38,14 @@ class Emulation {
   bool covers(Feature feature) const { return covered_.contains(feature); }
   // Whether `type` is a scalar, vector or matrix of emulated numbers.
   bool covers(Type type) const;
-  // Whether the result or an operand of `instruction` is of a type of `feature`, which is emulated.
-  bool touches(Module& module, const Instruction& instruction, Feature feature) const;
+  // As ir::rewrite, for the instructions with a result or an operand of a type of `feature`, if
+  // that is emulated.
+  using Lower = ir::FunctionRef<std::optional<Value>(Builder&, Instruction&)>;
+  Change rewrite_uses_of(Module& module, Feature feature, Lower lower) const;
 
   // Whether buffers can still be accessed in units of 8 or 16 bits.
   bool has_native_storage(uint32_t width) const;
+  bool counts_empty_structs() const { return counts_empty_structs_; }  // As in Target.
   // Whether `type` stays, but only to be loaded, stored and converted.
   bool only_stores(Type type) const;
   // Whether 16-bit stage inputs and outputs become 32-bit ones. The stages of a pipeline must
@@ -62,6 +65,7 @@ class Emulation {
   FeatureSet covered_;
   FeatureSet native_storage_;
   FeatureSet only_stored_;
+  bool counts_empty_structs_;
   bool widens_interface_ = false;
   bool rounds_halves_natively_ = false;
   bool keeps_nan_bits_ = true;

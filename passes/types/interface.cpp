@@ -220,7 +220,7 @@ class Interface {
     } else if (instruction.is(Op::OpStore)) {
       write(target, b.value(instruction.id(1)));
       module_.remove(instruction);
-    } else if (glsl_instruction(module_, instruction)) {  // One of the InterpolateAt family.
+    } else if (glsl_instruction(instruction)) {  // One of the InterpolateAt family.
       instruction.set_operand(position, target.pointer);
       const Value wide = b.emit(Op::OpExtInst, widened(target.type), instruction.operands);
       replace(instruction, convert(wide, target.type), first_new_id);

@@ -73,10 +73,15 @@ void refuse_leftovers(Module& module, const Emulation& emulation) {
       changed.emplace_back(named.feature, ChangedTypes(module, named.feature, emulation));
     }
   }
+  std::vector<bool> is_checked(module.header.id_bound);
   const auto check = [&](const Instruction& instruction) {
     const auto check_type = [&](Id type) {
+      if (type == Id::none || is_checked[static_cast<size_t>(type)]) {
+        return;
+      }
+      is_checked[static_cast<size_t>(type)] = true;
       for (const auto& [feature, types] : changed) {
-        if (type != Id::none && types.contains(Type(module, type))) {
+        if (types.contains(Type(module, type))) {
           throw_unsupported(instruction, feature);
         }
       }

@@ -15,10 +15,11 @@
 namespace downshift::plan {
 namespace {
 
-const Json& required(const Json& object, const std::string& key) {
+const Json& required(const Json& object, std::string_view key) {
   const Json* member = object.find(key);
   if (!member) {
-    object.refuse((object.key().empty() ? "the file" : object.key()) + " has no \"" + key + '"');
+    object.refuse((object.key().empty() ? "the file" : object.key()) + " has no \"" +
+                  std::string(key) + '"');
   }
   return *member;
 }

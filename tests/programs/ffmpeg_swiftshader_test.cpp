@@ -44,7 +44,7 @@ TEST(FFmpegOnSwiftShader, EncodesProResAtEightLanes) {
   const TemporaryFolder dump_dir;
   Variables variables = under_layer({}, dump_dir.path());
   variables["VK_DOWNSHIFT_SUBGROUP_SIZE"] = "8";
-  EXPECT_GT(prores_decibels(variables), 45.5);
+  EXPECT_GT(prores_decibels(variables), 46);
 }
 
 }  // namespace

@@ -9,7 +9,7 @@ namespace downshift::test {
 Words with_inexact_division(const Words& code, int units) {
   const auto module = ir::read(code);
   rewrite(*module, [&](ir::Builder& b, ir::Instruction& instruction) -> std::optional<ir::Value> {
-    const auto function = glsl_instruction(*module, instruction);
+    const auto function = glsl_instruction(instruction);
     if (!instruction.is(spv::Op::OpFDiv) && function != GLSLstd450Sqrt &&
         function != GLSLstd450InverseSqrt) {
       return std::nullopt;

@@ -44,7 +44,7 @@ bool is_never_negative(Module& module, Id id, uint32_t depth = 4) {
   const auto operand = [&](size_t index) {
     return depth > 0 && is_never_negative(module, source.id(index), depth - 1);
   };
-  switch (glsl_instruction(module, source).value_or(GLSLstd450Bad)) {
+  switch (glsl_instruction(source).value_or(GLSLstd450Bad)) {
     case GLSLstd450FAbs:
     case GLSLstd450Length:
     case GLSLstd450Distance:
@@ -339,7 +339,7 @@ Hazards operation_hazards(const Instruction& instruction, const Ranges& ranges,
     case Op::OpBitFieldSExtract:
       return bit_field_hazards(instruction, ranges);
     default: {
-      const auto function = glsl_instruction(module, instruction);
+      const auto function = glsl_instruction(instruction);
       return function ? function_hazards(instruction, *function, ranges) : Hazards{};
     }
   }

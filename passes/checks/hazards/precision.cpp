@@ -20,7 +20,7 @@ bool is_relaxed(const Instruction& instruction) {
 }
 
 GLSLstd450 function_of(const Instruction& instruction) {
-  return glsl_instruction(instruction.module(), instruction).value_or(GLSLstd450Bad);
+  return glsl_instruction(instruction).value_or(GLSLstd450Bad);
 }
 
 bool is_one_of(GLSLstd450 function, std::initializer_list<GLSLstd450> functions) {

@@ -46,7 +46,7 @@ uint32_t channels_of(const Instruction& image) {
 
 // Whether each component of the result depends on every component of the operands.
 bool mixes_components(const Instruction& instruction) {
-  switch (glsl_instruction(instruction.module(), instruction).value_or(GLSLstd450Bad)) {
+  switch (glsl_instruction(instruction).value_or(GLSLstd450Bad)) {
     case GLSLstd450Cross:
     case GLSLstd450Normalize:
     case GLSLstd450FaceForward:

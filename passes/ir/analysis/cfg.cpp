@@ -1,53 +1,65 @@
 #include "passes/ir/analysis/cfg.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "passes/ir/error.h"
 
 namespace downshift::ir {
 
-Cfg::Cfg(Function& function) {
+Cfg::Cfg(Function& function) : index_(function) {
   find_order(function);
-  nodes_.resize(order_.size());
-  for (Block* block : order_) {
-    for (const Block* successor : block->successors()) {
-      nodes_[index_of(*successor)].predecessors.push_back(block);
-    }
-  }
+  find_predecessors();
   find_dominators();
 }
 
 // With an explicit stack, since a long run of blocks would overflow the host's.
 void Cfg::find_order(Function& function) {
-  struct Visit {
+  struct Step {
     Block* block;
-    std::vector<Block*> unvisited;
+    bool is_finished;
   };
-  std::vector<Visit> path;
-  const auto enter = [&](Block& block) {
-    if (&block.function() != &function) {
+  std::vector<Step> pending = {{&function.entry_block(), false}};
+  while (!pending.empty()) {
+    const auto [block, is_finished] = pending.back();
+    pending.pop_back();
+    if (&block->function() != &function) {
       throw Error("function " + to_string(function.id()) + " branches into another");
     }
-    if (index_.emplace(&block, 0).second) {
-      path.push_back({&block, block.successors()});
-    }
-  };
-
-  enter(function.entry_block());
-  while (!path.empty()) {
-    std::vector<Block*>& unvisited = path.back().unvisited;
-    if (unvisited.empty()) {
-      order_.push_back(path.back().block);
-      path.pop_back();
-    } else {
-      Block& next = *unvisited.back();
-      unvisited.pop_back();
-      enter(next);
+    if (is_finished) {
+      order_.push_back(block);
+    } else if (!std::exchange(index_[*block], 0)) {
+      pending.push_back({block, true});
+      for (Block* successor : block->successors()) {
+        pending.push_back({successor, false});
+      }
     }
   }
   std::ranges::reverse(order_);
-  for (size_t index = 0; index < order_.size(); ++index) {
-    index_[order_[index]] = index;
+  for (uint32_t index = 0; index < order_.size(); ++index) {
+    index_[*order_[index]] = index;
+  }
+}
+
+// A counting sort of the edges by their targets.
+void Cfg::find_predecessors() {
+  nodes_.resize(order_.size());
+  std::vector<std::pair<Block*, size_t>> edges;
+  for (Block* block : order_) {
+    for (const Block* successor : block->successors()) {
+      edges.emplace_back(block, index_of(*successor));
+      ++nodes_[edges.back().second].predecessor_count;
+    }
+  }
+  size_t taken = 0;
+  for (Node& node : nodes_) {
+    node.first_predecessor = taken;
+    taken += std::exchange(node.predecessor_count, 0);
+  }
+  predecessors_.resize(taken);
+  for (const auto& [source, target] : edges) {
+    Node& node = nodes_[target];
+    predecessors_[node.first_predecessor + node.predecessor_count++] = source;
   }
 }
 
@@ -55,7 +67,7 @@ void Cfg::find_order(Function& function) {
 void Cfg::find_dominators() {
   for (size_t index = 1; index < nodes_.size(); ++index) {
     size_t dominator = index;
-    for (const Block* predecessor : nodes_[index].predecessors) {
+    for (const Block* predecessor : predecessors(*order_[index])) {
       const size_t from = index_of(*predecessor);
       if (from < index) {
         dominator = dominator == index ? from : meet(dominator, from);
@@ -85,15 +97,15 @@ size_t Cfg::meet(size_t a, size_t b) const {
 }
 
 size_t Cfg::index_of(const Block& block) const {
-  const auto found = index_.find(&block);
-  if (found == index_.end()) {
+  if (!is_reachable(block)) {
     throw Error("block " + to_string(block.id()) + " is used but cannot be reached");
   }
-  return found->second;
+  return *index_[block];
 }
 
-const std::vector<Block*>& Cfg::predecessors(const Block& block) const {
-  return nodes_[index_of(block)].predecessors;
+std::span<Block* const> Cfg::predecessors(const Block& block) const {
+  const Node& node = nodes_[index_of(block)];
+  return std::span(predecessors_).subspan(node.first_predecessor, node.predecessor_count);
 }
 
 Block* Cfg::immediate_dominator(const Block& block) const {

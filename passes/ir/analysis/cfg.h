@@ -1,8 +1,9 @@
 #pragma once
 
-#include <unordered_map>
+#include <span>
 #include <vector>
 
+#include "passes/ir/block_map.h"
 #include "passes/ir/module.h"
 
 namespace downshift::ir {
@@ -13,19 +14,22 @@ class Cfg {
  public:
   explicit Cfg(Function& function);
 
+  Function& function() const { return order_.front()->function(); }
   // The reachable blocks in reverse postorder: each comes after all that dominate it.
   const std::vector<Block*>& order() const { return order_; }
-  bool is_reachable(const Block& block) const { return index_.contains(&block); }
+  bool is_reachable(const Block& block) const { return index_[block].has_value(); }
 
   // These take reachable blocks, and give only such.
-  const std::vector<Block*>& predecessors(const Block& block) const;
+  std::span<Block* const> predecessors(const Block& block) const;
   Block* immediate_dominator(const Block& block) const;  // Null for the entry block.
   bool dominates(const Block& a, const Block& b) const;  // A block dominates itself.
   Block& common_dominator(const Block& a, const Block& b) const;
 
  private:
   struct Node {
-    std::vector<Block*> predecessors;
+    // Its part of `predecessors_`.
+    size_t first_predecessor = 0;
+    size_t predecessor_count = 0;
     size_t dominator = 0;
     // Its subtree in a preorder numbering of the dominator tree.
     size_t first = 0;
@@ -33,13 +37,15 @@ class Cfg {
   };
 
   void find_order(Function& function);
+  void find_predecessors();
   void find_dominators();
   size_t meet(size_t a, size_t b) const;
   size_t index_of(const Block& block) const;
 
   std::vector<Block*> order_;
-  std::unordered_map<const Block*, size_t> index_;
+  BlockMap<std::optional<uint32_t>> index_;  // In `order_`.
   std::vector<Node> nodes_;
+  std::vector<Block*> predecessors_;
 };
 
 }  // namespace downshift::ir

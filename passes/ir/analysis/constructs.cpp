@@ -2,6 +2,8 @@
 
 #include <variant>
 
+#include "passes/ir/error.h"
+
 namespace downshift::ir {
 
 bool Construct::contains(const Construct& other) const {
@@ -21,16 +23,22 @@ const Construct* Construct::innermost_loop() const {
 }
 
 // A block lies where its immediate dominator leads to, unless it is the merge of a construct.
-Constructs::Constructs(const Cfg& cfg) : cfg_(cfg) {
+Constructs::Constructs(const Cfg& cfg)
+    : cfg_(cfg), innermost_(cfg.function()), headed_(cfg.function()) {
   using Kind = Construct::Kind;
-  const Module& module = cfg.order().front()->function().module();
+  const Module& module = cfg.function().module();
   const Construct& whole = add(Kind::function, *cfg.order().front(), nullptr, nullptr);
-  std::unordered_map<const Block*, const Construct*> merging;
+  BlockMap<const Construct*> merging(cfg.function());
+  // An outer construct with the same merge comes first, and keeps it.
+  const auto note_merge = [&](const Construct& construct) {
+    const Construct*& known = merging[*construct.merge];
+    known = known ? known : &construct;
+  };
 
   for (Block* block : cfg.order()) {
     const Construct* around = &whole;
-    if (const auto closed = merging.find(block); closed != merging.end()) {
-      around = closed->second->parent;
+    if (const Construct* closed = merging[*block]) {
+      around = closed->parent;
     } else if (const Block* dominator = cfg.immediate_dominator(*block)) {
       const Construct* headed = headed_by(*dominator);
       around = headed && !headed->is_loop() ? headed : &innermost(*dominator);
@@ -40,17 +48,16 @@ Constructs::Constructs(const Cfg& cfg) : cfg_(cfg) {
       const bool is_loop = block->is_loop_header();
       const Construct& headed =
           add(is_loop ? Kind::loop : Kind::selection, *block, &module.block(merge->id(0)), around);
-      headed_.emplace(block, &headed);
-      merging.emplace(headed.merge,
-                      &headed);  // An outer construct with the same merge comes first.
+      headed_[*block] = &headed;
+      note_merge(headed);
       if (is_loop && merge->id(1) != block->id()) {
         around = &add(Kind::iteration, *block, &module.block(merge->id(1)), &headed);
-        merging.emplace(around->merge, around);
+        note_merge(*around);
       } else if (is_loop) {
         around = &headed;
       }
     }
-    innermost_.emplace(block, around);
+    innermost_[*block] = around;
   }
 }
 
@@ -61,9 +68,8 @@ const Construct& Constructs::add(Construct::Kind kind, Block& header, Block* mer
   return constructs_.back();
 }
 
-const Construct* Constructs::headed_by(const Block& block) const {
-  const auto found = headed_.find(&block);
-  return found == headed_.end() ? nullptr : found->second;
+const Construct& Constructs::throw_unreachable(const Block& block) {
+  throw Error("block " + to_string(block.id()) + " is used but cannot be reached");
 }
 
 // Reverse postorder, but with all of a construct where its header is.

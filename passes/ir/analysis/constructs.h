@@ -1,7 +1,6 @@
 #pragma once
 
 #include <deque>
-#include <unordered_map>
 
 #include "passes/ir/analysis/cfg.h"
 
@@ -38,9 +37,11 @@ class Constructs {
   Constructs& operator=(const Constructs&) = delete;
 
   size_t size() const { return constructs_.size(); }
-  const Construct& innermost(const Block& block) const { return *innermost_.at(&block); }
+  const Construct& innermost(const Block& block) const {
+    return innermost_[block] ? *innermost_[block] : throw_unreachable(block);
+  }
   // The loop or selection whose merge instruction `block` has, or null.
-  const Construct* headed_by(const Block& block) const;
+  const Construct* headed_by(const Block& block) const { return headed_[block]; }
 
   // The blocks in an order that keeps each construct together, and has only back edges go backward.
   std::vector<Block*> order() const;
@@ -48,12 +49,13 @@ class Constructs {
   bool is_in_continue_construct(const Block& block) const;  // Of any loop around it.
 
  private:
+  [[noreturn]] static const Construct& throw_unreachable(const Block& block);
   const Construct& add(Construct::Kind kind, Block& header, Block* merge, const Construct* parent);
 
   const Cfg& cfg_;
   std::deque<Construct> constructs_;
-  std::unordered_map<const Block*, const Construct*> innermost_;
-  std::unordered_map<const Block*, const Construct*> headed_;
+  BlockMap<const Construct*> innermost_;
+  BlockMap<const Construct*> headed_;
 };
 
 }  // namespace downshift::ir

@@ -8,21 +8,17 @@ namespace downshift::ir {
 using spv::Op;
 
 ControlDivergence::ControlDivergence(Function& function)
-    : cfg_(function), constructs_(cfg_), regions_(constructs_.size()) {
-  for (const Block* block : cfg_.order()) {
-    blocks_.try_emplace(block);
-  }
-}
+    : cfg_(function), constructs_(cfg_), blocks_(function), regions_(constructs_.size()) {}
 
 // A loop's header begins the loop, so its arrival counts outside.
 Divergence ControlDivergence::within_construct(const Block& block) const {
-  return block.is_loop_header() ? Divergence::none : blocks_.at(&block).arrival;
+  return block.is_loop_header() ? Divergence::none : blocks_[block].arrival;
 }
 
 Divergence ControlDivergence::at_entry(const Construct& construct) const {
   const bool is_entered_by_a_branch =
       construct.is_loop() || construct.kind == Construct::Kind::selection;
-  return is_entered_by_a_branch ? blocks_.at(construct.header).arrival : Divergence::none;
+  return is_entered_by_a_branch ? blocks_[*construct.header].arrival : Divergence::none;
 }
 
 Divergence ControlDivergence::of_block(const Block& block) const {
@@ -50,7 +46,7 @@ void ControlDivergence::add_branch(const Block& block, Divergence condition) {
   const Divergence taken =
       begins_selection ? condition : std::max(condition, within_construct(block));
 
-  const std::vector<Block*> targets = block.successors();
+  const Successors targets = block.successors();
   for (const Block* target : targets) {
     add_edge(from, taken, target);
   }
@@ -63,7 +59,7 @@ void ControlDivergence::add_branch(const Block& block, Divergence condition) {
 
 void ControlDivergence::add_termination(const Block& block, Divergence which) {
   // Those who stay go on without the others, from the middle of the block if a call ended them.
-  raise(blocks_.at(&block).arrival, which);
+  raise(blocks_[block].arrival, which);
   const Divergence taken =
       add_edge(constructs_.innermost(block), std::max(which, within_construct(block)), nullptr);
   if (!termination_ || *termination_ < taken) {
@@ -85,7 +81,7 @@ Divergence ControlDivergence::add_edge(const Construct& from, Divergence taken,
       taken = region.iterations;
     }
     if (target && target == around->merge) {
-      BlockState& merge = blocks_.at(target);
+      BlockState& merge = blocks_[*target];
       raise(merge.join, taken);
       taken = std::max(at_entry(*around), region.escape);
       if (around->parent->merge != target) {
@@ -100,7 +96,7 @@ Divergence ControlDivergence::add_edge(const Construct& from, Divergence taken,
 
   const bool is_back_edge = around != nullptr && around->is_loop() && around->header == target;
   if (target && !is_back_edge) {
-    BlockState& next = blocks_.at(target);
+    BlockState& next = blocks_[*target];
     raise(next.arrival, taken);
     raise(next.join, taken);
   }

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <optional>
-#include <unordered_map>
 #include <vector>
 
 #include "passes/ir/analysis/constructs.h"
@@ -28,7 +27,7 @@ class ControlDivergence {
   // Whether the invocations that entered the function together run `block` together.
   Divergence of_block(const Block& block) const;
   // Whether invocations that meet at `block` may have come by different forward edges.
-  Divergence of_join(const Block& block) const { return blocks_.at(&block).join; }
+  Divergence of_join(const Block& block) const { return blocks_[block].join; }
   // Whether invocations leave a loop in different iterations, or by different exits.
   Divergence of_loop(const Construct& loop) const { return regions_[loop.index].iterations; }
   // Whether some that enter a construct miss its merge, by a break, continue, return or discard.
@@ -65,7 +64,7 @@ class ControlDivergence {
 
   Cfg cfg_;
   Constructs constructs_;
-  std::unordered_map<const Block*, BlockState> blocks_;
+  BlockMap<BlockState> blocks_;
   std::vector<Region> regions_;  // By the construct's index.
   std::optional<Divergence> termination_;
   bool has_changed_ = false;

@@ -132,6 +132,14 @@ AccessPath access_path(const Module& module, Id pointer) {
   return path;
 }
 
+Instruction& access_root(const Module& module, Id pointer) {
+  Instruction* root = &module.definition(pointer);
+  while (is_access_chain(*root) || root->is(Op::OpCopyObject)) {
+    root = &module.definition(root->id(0));
+  }
+  return *root;
+}
+
 std::optional<std::vector<AccessPath>> access_paths(const Module& module, Id pointer) {
   constexpr size_t most_paths = 4096;  // Each call or phi can double their number.
   std::vector<AccessPath> seen = {access_path(module, pointer)};

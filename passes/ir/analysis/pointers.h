@@ -20,6 +20,7 @@ struct AccessPath {
 // Follows access chains and copies, so the path is exact. The root is a variable, unless the
 // pointer comes from a parameter, a phi, a select, a load or pointer arithmetic.
 AccessPath access_path(const Module& module, Id pointer);
+Instruction& access_root(const Module& module, Id pointer);  // Only its root.
 
 // The same, but also through phis, selects, parameters and returned values: one path for each way
 // that the pointer can be made. Indices may belong to a caller. Nothing, if there are very many.

@@ -13,7 +13,7 @@ using spv::Op;
 
 bool is_debug_instruction(const Instruction& instruction,
                           NonSemanticShaderDebugInfo100Instructions kind) {
-  return is_debug_info(instruction.module(), instruction) && instruction.literal(1) == kind;
+  return is_debug_info(instruction) && instruction.literal(1) == kind;
 }
 
 std::optional<SourceLocation> location_marked_by(const Instruction& marker) {
@@ -76,9 +76,8 @@ std::string source_name(const Module& module, Id id) {
   return {};
 }
 
-bool is_debug_info(const Module& module, const Instruction& instruction) {
-  return instruction.is(Op::OpExtInst) &&
-         module.definition(instruction.id(0)).string(0).starts_with("NonSemantic.Shader.DebugInfo");
+bool is_debug_info(const Instruction& instruction) {
+  return instruction.is(Op::OpExtInst) && instruction.is_from_set("NonSemantic.Shader.DebugInfo");
 }
 
 std::string describe(const Instruction& instruction) {

@@ -25,7 +25,7 @@ std::optional<SourceLocation> location_of(const Instruction& instruction);
 std::string source_name(const Module& module, Id id);
 
 // Whether `instruction` belongs to the non-semantic set of shader debug information.
-bool is_debug_info(const Module& module, const Instruction& instruction);
+bool is_debug_info(const Instruction& instruction);
 
 // "%12 = OpIAdd at blur.comp:40", the line given if the module has one.
 std::string describe(const Instruction& instruction);

@@ -11,8 +11,21 @@ namespace downshift::ir {
 
 using spv::Op;
 
-// Everything starts as uniform and rises until nothing changes. Arguments flow down the call graph
-// and results up, so the sweeps go through the functions in both directions by turns.
+namespace {
+
+// Whether `known` rose.
+bool raise(Divergence& known, Divergence found) {
+  return std::exchange(known, std::max(known, found)) < found;
+}
+
+bool is_local_of(const Instruction& variable, const Function& function) {
+  return variable.block() != nullptr && &variable.block()->function() == &function;
+}
+
+}  // namespace
+
+// Everything starts as uniform and rises until no function is stale. Arguments flow down the call
+// graph and results up, so the rounds go through the functions in both directions by turns.
 Uniformity::Uniformity(Module& module)
     : module_(module), values_(module.header.id_bound), contents_(module.header.id_bound) {
   std::vector<FunctionState*> order;
@@ -21,13 +34,14 @@ Uniformity::Uniformity(Module& module)
       order.push_back(&functions_.try_emplace(&function, function).first->second);
     }
   }
-  do {
-    has_changed_ = false;
+  while (std::ranges::any_of(order, &FunctionState::is_stale)) {
     for (FunctionState* state : order) {
-      sweep(*state);
+      if (state->is_stale) {
+        sweep(*state);
+      }
     }
     std::ranges::reverse(order);
-  } while (has_changed_);
+  }
 }
 
 Divergence Uniformity::of(Id value) const {
@@ -51,10 +65,13 @@ Divergence Uniformity::of(Id value, const Block& user) const {
 }
 
 Divergence Uniformity::of_control(const Block& block) const {
-  const auto state = functions_.find(&block.function());
-  return state != functions_.end() && state->second.flow.cfg().is_reachable(block)
-             ? std::max(state->second.entry, state->second.flow.of_block(block))
-             : Divergence::invocations;
+  const auto known = functions_.find(&block.function());
+  if (known == functions_.end() || !known->second.flow.cfg().is_reachable(block)) {
+    return Divergence::invocations;
+  }
+  const FunctionState& state = known->second;
+  return state.entry == Divergence::invocations ? state.entry
+                                                : std::max(state.entry, state.flow.of_block(block));
 }
 
 Divergence Uniformity::of_branch(const Block& block) const {
@@ -64,65 +81,118 @@ Divergence Uniformity::of_branch(const Block& block) const {
 }
 
 const ControlDivergence& Uniformity::flow_of(const Function& function) const {
-  return functions_.at(&function).flow;
+  return state_of(function).flow;
+}
+
+const Uniformity::FunctionState& Uniformity::state_of(const Function& function) const {
+  return swept_ && &swept_->flow.cfg().function() == &function ? *swept_ : functions_.at(&function);
 }
 
 void Uniformity::sweep(FunctionState& state) {
+  swept_ = &state;
+  state.is_stale = false;
+  const auto outcome = [&] { return std::pair(state.result, state.flow.of_termination()); };
+  const auto before = outcome();
   for (const Block* block : state.flow.cfg().order()) {
     for (const Instruction& instruction : *block) {
-      visit(instruction, state);
+      visit(instruction);
     }
     state.flow.add_branch(*block, of_branch(*block));
   }
-  has_changed_ = state.flow.take_change() || has_changed_;
+  state.is_stale |= state.flow.take_change();
+  state.is_first_sweep = false;
+  if (outcome() != before) {
+    for (FunctionState* caller : state.callers) {
+      caller->is_stale = true;
+    }
+  }
 }
 
-void Uniformity::visit(const Instruction& instruction, FunctionState& state) {
+void Uniformity::visit(const Instruction& instruction) {
   const Block& block = *instruction.block();
+  // A pointer that is stored, or given to anything else with an effect, may be written at will.
+  // That is the top of the lattice, so once is enough.
+  const auto let_escape = [&](Operands operands) {
+    for (Operand operand : operands) {
+      if (operand.is_id()) {
+        visit_write(instruction, operand.id(), Divergence::invocations);
+      }
+    }
+  };
+
   if (instruction.is(Op::OpFunctionCall)) {
-    visit_call(instruction, state);
+    visit_call(instruction);
   } else if (instruction.is(Op::OpReturnValue)) {
-    raise(state.result, std::max(of(instruction.id(0), block), state.flow.of_block(block)));
+    raise(swept_->result, std::max(of(instruction.id(0), block), swept_->flow.of_block(block)));
   } else if (instruction.is(Op::OpCopyMemory)) {
     visit_write(instruction, instruction.id(0), of_read(instruction, instruction.id(1)));
   } else if (instruction.is(Op::OpStore)) {
     visit_write(instruction, instruction.id(0), of(instruction.id(1), block));
-    visit_write(instruction, instruction.id(1), Divergence::invocations);  // A pointer escapes.
+    if (swept_->is_first_sweep) {
+      let_escape({instruction.id(1)});
+    }
   } else {
     if (instruction.result() != Id::none && of(instruction.result()) != Divergence::invocations) {
-      raise(values_[static_cast<size_t>(instruction.result())], of_result(instruction));
+      raise_value(instruction, of_result(instruction), *swept_);
     }
-    // Anything else with an effect may write what it likes through the pointers that it is given.
-    if (!instruction.is(Op::OpLoad) && has_side_effects(instruction) &&
+    if (swept_->is_first_sweep && !instruction.is(Op::OpLoad) &&
+        class_of(instruction.opcode) != OpClass::control_flow && has_side_effects(instruction) &&
         !is_non_semantic(instruction)) {
-      for (Operand operand : instruction.operands) {
-        if (operand.is_id()) {
-          visit_write(instruction, operand.id(), Divergence::invocations);
-        }
-      }
+      let_escape(instruction.operands);
     }
   }
 }
 
-void Uniformity::visit_call(const Instruction& call, FunctionState& caller) {
+void Uniformity::visit_call(const Instruction& call) {
   const Block& block = *call.block();
   const Function& function = module_.function(call.id(0));
-  Divergence& result = values_[static_cast<size_t>(call.result())];
   const auto known = functions_.find(&function);
   if (known == functions_.end()) {
-    raise(result, Divergence::invocations);
+    raise_value(call, Divergence::invocations, *swept_);
     return;
   }
 
   FunctionState& callee = known->second;
-  raise(callee.entry, of_control(block));
-  size_t operand = 1;
-  for (const Instruction* parameter : function.parameters()) {
-    raise(values_[static_cast<size_t>(parameter->result())], of(call.id(operand++), block));
+  if (swept_->is_first_sweep) {
+    callee.callers.push_back(swept_);
   }
-  raise(result, callee.result);
+  callee.is_stale |= raise(callee.entry, of_control(block));
+  size_t operand = 1;
+  for (const Instruction& parameter : function.head) {
+    if (parameter.is(Op::OpFunctionParameter)) {
+      raise_value(parameter, of(call.id(operand++), block), callee);
+    }
+  }
+  raise_value(call, callee.result, *swept_);
   if (const std::optional<Divergence> termination = callee.flow.of_termination()) {
-    caller.flow.add_termination(block, *termination);
+    swept_->flow.add_termination(block, *termination);
+  }
+}
+
+// Nothing is known of how it is called.
+void Uniformity::visit_callback(const Function& callback) {
+  if (const auto known = functions_.find(&callback); known != functions_.end()) {
+    FunctionState& state = known->second;
+    state.is_stale |= raise(state.entry, Divergence::invocations);
+    for (const Instruction* parameter : callback.parameters()) {
+      raise_value(*parameter, Divergence::invocations, state);
+    }
+  }
+}
+
+template <typename Visit>
+void Uniformity::for_each_root(Id pointer, const Visit& visit_root) {
+  const Instruction& base = access_root(module_, pointer);
+  if (base.is(Op::OpVariable)) {
+    visit_root(base);
+    return;
+  }
+  const auto [known, is_new] = roots_.try_emplace(base.result());
+  if (is_new) {
+    known->second = roots_of(module_, base.result());
+  }
+  for (const Instruction* root : known->second) {
+    visit_root(*root);
   }
 }
 
@@ -131,24 +201,32 @@ void Uniformity::visit_call(const Instruction& call, FunctionState& caller) {
 void Uniformity::visit_write(const Instruction& writer, Id pointer, Divergence value) {
   const Block& block = *writer.block();
   const Instruction& definition = module_.definition(pointer);
-  if (definition.is(Op::OpFunction) && functions_.contains(&module_.function(pointer))) {
-    // A callback, of which nothing is known.
-    const Function& callback = module_.function(pointer);
-    raise(functions_.at(&callback).entry, Divergence::invocations);
-    for (const Instruction* parameter : callback.parameters()) {
-      raise(values_[static_cast<size_t>(parameter->result())], Divergence::invocations);
-    }
+  if (definition.is(Op::OpFunction)) {
+    visit_callback(module_.function(pointer));
   }
   const Instruction* type = module_.find(definition.type);
   if (!type || !type->is(Op::OpTypePointer, Op::OpTypeUntypedPointerKHR)) {
     return;
   }
-  for (const Instruction* root : roots(pointer)) {
-    const bool is_own = root->block() != nullptr && &root->block()->function() == &block.function();
-    const Divergence who = is_own ? flow_of(block.function()).of_block(block) : of_control(block);
-    raise(contents_[static_cast<size_t>(root->result())],
-          std::max({value, of(pointer, block), who}));
-  }
+  for_each_root(pointer, [&](const Instruction& root) {
+    Divergence& contents = contents_[static_cast<size_t>(root.result())];
+    if (contents == Divergence::invocations) {
+      return;
+    }
+    const Divergence who =
+        is_local_of(root, block.function()) ? swept_->flow.of_block(block) : of_control(block);
+    if (!raise(contents, std::max({value, of(pointer, block), who}))) {
+      return;
+    }
+    if (root.block()) {
+      functions_.at(&root.block()->function()).is_stale = true;
+    }
+    if (const auto readers = readers_.find(root.result()); readers != readers_.end()) {
+      for (FunctionState* reader : readers->second) {
+        reader->is_stale = true;
+      }
+    }
+  });
 }
 
 Divergence Uniformity::of_result(const Instruction& instruction) {
@@ -204,25 +282,18 @@ Divergence Uniformity::of_read(const Instruction& reader, Id pointer) {
   const auto storage =
       module_.definition(module_.definition(pointer).type).literal<spv::StorageClass>(0);
   Divergence found = of(pointer, *reader.block());
-  for (const Instruction* root : roots(pointer)) {
-    found = std::max(found, divergence_of_memory(*root, storage)
-                                .value_or(contents_[static_cast<size_t>(root->result())]));
-  }
+  for_each_root(pointer, [&](const Instruction& root) {
+    const std::optional<Divergence> fixed = divergence_of_memory(root, storage);
+    if (!fixed && swept_->is_first_sweep && !is_local_of(root, reader.block()->function())) {
+      readers_[root.result()].push_back(swept_);
+    }
+    found = std::max(found, fixed.value_or(contents_[static_cast<size_t>(root.result())]));
+  });
   return found;
 }
 
-const std::vector<Instruction*>& Uniformity::roots(Id pointer) {
-  const Id base = access_path(module_, pointer).root->result();
-  const auto [known, is_new] = roots_.try_emplace(base);
-  if (is_new) {
-    known->second = roots_of(module_, base);
-  }
-  return known->second;
-}
-
-void Uniformity::raise(Divergence& known, Divergence found) {
-  has_changed_ = has_changed_ || found > known;
-  known = std::max(known, found);
+void Uniformity::raise_value(const Instruction& value, Divergence found, FunctionState& home) {
+  home.is_stale |= raise(values_[static_cast<size_t>(value.result())], found);
 }
 
 }  // namespace downshift::ir

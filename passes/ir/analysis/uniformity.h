@@ -47,26 +47,34 @@ class Uniformity {
     ControlDivergence flow;
     Divergence entry = Divergence::none;
     Divergence result = Divergence::none;
+    std::vector<FunctionState*> callers;
+    bool is_stale = true;  // Something that it depends on has risen since its last sweep.
+    bool is_first_sweep = true;
   };
 
   void sweep(FunctionState& state);
-  void visit(const Instruction& instruction, FunctionState& state);
-  void visit_call(const Instruction& call, FunctionState& caller);
+  void visit(const Instruction& instruction);
+  void visit_call(const Instruction& call);
+  void visit_callback(const Function& callback);
   void visit_write(const Instruction& writer, Id pointer, Divergence value);
   Divergence of_result(const Instruction& instruction);
   Divergence of_operands(const Instruction& instruction) const;
   Divergence of_phi(const Instruction& phi) const;
   Divergence of_read(const Instruction& reader, Id pointer);
-  const std::vector<Instruction*>& roots(Id pointer);
-  void raise(Divergence& known, Divergence found);
+  template <typename Visit>
+  void for_each_root(Id pointer, const Visit& visit_root);
+  const FunctionState& state_of(const Function& function) const;
+  void raise_value(const Instruction& value, Divergence found, FunctionState& home);
 
   Module& module_;
   std::vector<Divergence> values_;  // By id.
-  std::vector<Divergence>
-      contents_;  // By the id of a variable that each invocation has of its own.
+  // By the id of a variable that each invocation has of its own.
+  std::vector<Divergence> contents_;
   std::unordered_map<const Function*, FunctionState> functions_;
   std::unordered_map<Id, std::vector<Instruction*>> roots_;
-  bool has_changed_ = false;
+  // The functions that read a variable which is not one of their locals.
+  std::unordered_map<Id, std::vector<FunctionState*>> readers_;
+  FunctionState* swept_ = nullptr;  // The one being swept, or else the last.
 };
 
 }  // namespace downshift::ir

@@ -212,7 +212,7 @@ class Reader {
 
   // Between blocks it has no meaning, but spirv-opt leaves it there.
   bool is_only_debug_info(const Instruction& instruction) const {
-    return instruction.is(Op::OpLine, Op::OpNoLine) || is_debug_info(module_, instruction);
+    return instruction.is(Op::OpLine, Op::OpNoLine) || is_debug_info(instruction);
   }
 
   void add_to_function(Instruction& instruction) {

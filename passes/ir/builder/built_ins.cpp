@@ -96,7 +96,7 @@ class Replacement {
   void replace_reads(const Instruction& variable) {
     const std::vector<Id> pointers = pointers_into(module_, variable.result());
     for (const Id pointer : pointers) {
-      if (access_path(module_, pointer).root != &variable) {
+      if (&access_root(module_, pointer) != &variable) {
         throw_unfollowable(module_.definition(pointer));
       }
     }

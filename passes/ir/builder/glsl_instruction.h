@@ -9,6 +9,6 @@
 namespace downshift::ir {
 
 // Which instruction of GLSL.std.450 this is, if it is one.
-std::optional<GLSLstd450> glsl_instruction(const Module& module, const Instruction& instruction);
+std::optional<GLSLstd450> glsl_instruction(const Instruction& instruction);
 
 }  // namespace downshift::ir

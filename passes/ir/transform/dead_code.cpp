@@ -1,7 +1,7 @@
 #include "passes/ir/transform/dead_code.h"
 
 #include <algorithm>
-#include <unordered_set>
+#include <utility>
 
 #include "passes/ir/analysis/pointers.h"
 #include "passes/ir/grammar.h"
@@ -16,26 +16,26 @@ const Instruction* local_written_by(const Instruction& instruction) {
   if (!instruction.is(Op::OpStore)) {
     return nullptr;
   }
-  const Instruction* root = access_path(instruction.module(), instruction.id(0)).root;
-  return root->is(Op::OpVariable) && root->block() ? root : nullptr;
+  const Instruction& root = access_root(instruction.module(), instruction.id(0));
+  return root.is(Op::OpVariable) && root.block() ? &root : nullptr;
 }
 
 // Marks from the instructions with effects. A store to a local counts once the local is live.
-std::unordered_set<const Instruction*> find_live(Function& function) {
+void mark_live(Function& function) {
   const Module& module = function.module();
-  std::unordered_set<const Instruction*> live;
   std::vector<const Instruction*> pending;
-  std::unordered_map<const Instruction*, std::vector<const Instruction*>> stores;
-  const auto mark = [&](const Instruction* instruction) {
-    if (instruction->block() && live.insert(instruction).second) {
+  std::unordered_map<const Instruction*, std::vector<Instruction*>> stores;
+  const auto mark = [&](Instruction* instruction) {
+    if (instruction->block() && !instruction->is(Op::OpLabel) &&
+        !std::exchange(instruction->is_marked, true)) {
       pending.push_back(instruction);
     }
   };
 
-  for_each_instruction(function, [&](const Instruction& instruction) {
+  for_each_instruction(function, [&](Instruction& instruction) {
     if (const Instruction* local = local_written_by(instruction)) {
       stores[local].push_back(&instruction);
-    } else if (has_side_effects(instruction) && !is_debug_info(module, instruction)) {
+    } else if (has_side_effects(instruction) && !is_debug_info(instruction)) {
       mark(&instruction);
     }
   });
@@ -51,7 +51,6 @@ std::unordered_set<const Instruction*> find_live(Function& function) {
       std::ranges::for_each(stores[next], mark);
     }
   }
-  return live;
 }
 
 Change remove_unused_functions(Module& module) {
@@ -82,23 +81,25 @@ Change remove_unused_functions(Module& module) {
 
 Change remove_dead_code(Function& function) {
   Module& module = function.module();
-  const std::unordered_set<const Instruction*> live = find_live(function);
+  mark_live(function);
   Change change = Change::unchanged;
+  std::vector<Instruction*> debug_info;
   for_each_instruction(function, [&](Instruction& instruction) {
-    if (!instruction.is_removed() && !live.contains(&instruction) &&
-        !is_debug_info(module, instruction)) {
+    const bool is_live = std::exchange(instruction.is_marked, false);
+    if (is_debug_info(instruction)) {
+      debug_info.push_back(&instruction);
+    } else if (!is_live) {
       module.remove(instruction);
       change = Change::changed;
     }
   });
-  for_each_instruction(function, [&](Instruction& instruction) {
-    if (is_debug_info(module, instruction) &&
-        std::ranges::any_of(instruction.operands, [&](Operand operand) {
+  for (Instruction* instruction : debug_info) {
+    if (std::ranges::any_of(instruction->operands, [&](Operand operand) {
           return operand.is_id() && !module.find(operand.id());
         })) {
-      module.remove(instruction);
+      module.remove(*instruction);
     }
-  });
+  }
   return change;
 }
 

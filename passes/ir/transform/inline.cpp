@@ -81,7 +81,7 @@ class Inliner {
     size_t operand = 1;
     for (const Instruction* parameter : copy.parameters()) {
       for (Instruction* user : module_.users(parameter->result())) {
-        if (is_debug_info(module_, *user)) {  // It may only declare a parameter or a variable.
+        if (is_debug_info(*user)) {  // It may only declare a parameter or a variable.
           module_.remove(*user);
         }
       }
@@ -101,7 +101,7 @@ class Inliner {
           instruction.remove_operands(initializer);
         }
         caller_.entry_block().insert_before(caller_.entry_block().first(), instruction);
-      } else if (is_debug_info(module_, instruction) &&
+      } else if (is_debug_info(instruction) &&
                  instruction.literal(1) == NonSemanticShaderDebugInfo100DebugFunctionDefinition) {
         module_.remove(instruction);
       }

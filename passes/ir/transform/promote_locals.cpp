@@ -65,7 +65,7 @@ std::optional<Local> as_promotable(Instruction& variable) {
       if (user->is(Op::OpLoad) || (user->is(Op::OpStore) && user->id(1) != pointer)) {
         local.accesses.push_back(user);
       } else if ((is_access_chain(*user) && has_constant_indices_in_bounds(*user)) ||
-                 (user->block() && is_debug_info(module, *user))) {
+                 (user->block() && is_debug_info(*user))) {
         local.leftovers.push_back(user);
       } else {
         return std::nullopt;
@@ -80,12 +80,11 @@ std::optional<Local> as_promotable(Instruction& variable) {
 class Promotion {
  public:
   Promotion(Function& function, std::vector<Local> locals)
-      : module_(function.module()), cfg_(function), locals_(std::move(locals)) {
+      : module_(function.module()), cfg_(function), locals_(std::move(locals)), nodes_(function) {
     for (Block& block : function.blocks) {
-      if (!cfg_.is_reachable(block)) {
-        children_[nullptr].push_back(&block);
-      } else {
-        children_[cfg_.immediate_dominator(block)].push_back(&block);
+      Block* dominator = cfg_.is_reachable(block) ? cfg_.immediate_dominator(block) : nullptr;
+      nodes_[block].sibling = std::exchange(dominator ? nodes_[*dominator].child : root_, &block);
+      if (dominator) {
         add_to_frontiers(block);
       }
     }
@@ -100,7 +99,6 @@ class Promotion {
       current_.push_back(local.variable->operands.size() > 1 ? local.variable->id(1) : Id::none);
     }
     find_first_accesses();
-    number_blocks();
     for (size_t index = 0; index < locals_.size(); ++index) {
       place_phis(index);
     }
@@ -125,10 +123,19 @@ class Promotion {
     bool may_need_phi = false;
   };
 
+  struct Node {
+    // In the dominator tree: its last child, and the child of its parent before it.
+    Block* child = nullptr;
+    Block* sibling = nullptr;
+    std::vector<Block*> frontier;
+    std::vector<Phi> phis;
+    Mark mark;
+  };
+
   void add_to_frontiers(Block& join) {
     for (const Block* runner : cfg_.predecessors(join)) {
       for (; runner != cfg_.immediate_dominator(join); runner = cfg_.immediate_dominator(*runner)) {
-        std::vector<Block*>& frontier = frontiers_[runner];
+        std::vector<Block*>& frontier = nodes_[*runner].frontier;
         if (!frontier.empty() && frontier.back() == &join) {
           break;
         }
@@ -142,42 +149,32 @@ class Promotion {
     for (const Block* block : cfg_.order()) {
       for (const Instruction& access : *block) {
         if (const auto found = local_of_.find(&access); found != local_of_.end()) {
-          first_accesses_[found->second].try_emplace(block, &access);
+          std::vector<const Instruction*>& firsts = first_accesses_[found->second];
+          if (firsts.empty() || firsts.back()->block() != block) {
+            firsts.push_back(&access);
+          }
         }
       }
     }
   }
 
-  // A local that is live across many blocks visits them all, so the search goes by number.
-  void number_blocks() {
-    for (const Block* block : cfg_.order()) {
-      numbers_.emplace(block, numbers_.size());
-    }
-    for (const Block* block : cfg_.order()) {
-      std::ranges::transform(cfg_.predecessors(*block),
-                             std::back_inserter(predecessors_.emplace_back()),
-                             [&](const Block* earlier) { return numbers_.at(earlier); });
-    }
-    marks_.resize(numbers_.size());
-  }
-
   // Marks the blocks from whose start the local may be read before it is overwritten.
   void mark_live_in(size_t index) {
-    std::vector<size_t> pending;
-    for (const auto& [block, access] : first_accesses_[index]) {
+    std::vector<const Block*> pending;
+    for (const Instruction* access : first_accesses_[index]) {
       const bool is_live =
           access->is(Op::OpLoad) || access->id(0) != locals_[index].variable->result();
-      marks_[numbers_.at(block)] = {index, is_live};
+      nodes_[*access->block()].mark = {index, is_live};
       if (is_live) {
-        pending.push_back(numbers_.at(block));
+        pending.push_back(access->block());
       }
     }
     while (!pending.empty()) {
-      const size_t block = pending.back();
+      const Block* block = pending.back();
       pending.pop_back();
-      for (const size_t earlier : predecessors_[block]) {
-        if (marks_[earlier].local != index) {
-          marks_[earlier] = {index, true};
+      for (const Block* earlier : cfg_.predecessors(*block)) {
+        if (Mark& mark = nodes_[*earlier].mark; mark.local != index) {
+          mark = {index, true};
           pending.push_back(earlier);
         }
       }
@@ -196,11 +193,11 @@ class Promotion {
     while (!pending.empty()) {
       const Block* defining = pending.back();
       pending.pop_back();
-      for (Block* join : frontiers_[defining]) {
-        if (Mark& mark = marks_[numbers_.at(join)];
+      for (Block* join : nodes_[*defining].frontier) {
+        if (Mark& mark = nodes_[*join].mark;
             mark.local == index && std::exchange(mark.may_need_phi, false)) {
           Instruction& phi = module_.make(Op::OpPhi, local.type.id(), module_.fresh_id());
-          phis_[join].push_back({index, &join->insert_before(join->first(), phi)});
+          nodes_[*join].phis.push_back({index, &join->insert_before(join->first(), phi)});
           if (Decorations(module_, local.variable->result()).has(Decoration::RelaxedPrecision)) {
             Decorations(module_, phi.result()).add(Decoration::RelaxedPrecision);
           }
@@ -216,13 +213,7 @@ class Promotion {
       Block* block;
       size_t history_size;  // As its dominator left it.
     };
-    std::vector<Step> pending;
-    const auto add_children = [&](const Block* parent) {
-      for (Block* child : children_[parent]) {
-        pending.push_back({child, history_.size()});
-      }
-    };
-    add_children(nullptr);
+    std::vector<Step> pending = {{root_, 0}};
     while (!pending.empty()) {
       const Step step = pending.back();
       pending.pop_back();
@@ -230,12 +221,18 @@ class Promotion {
         current_[history_.back().first] = history_.back().second;
       }
       rename_in(*step.block);
-      add_children(step.block);
+      const Node& node = nodes_[*step.block];
+      if (node.sibling) {
+        pending.push_back({node.sibling, step.history_size});
+      }
+      if (node.child) {
+        pending.push_back({node.child, history_.size()});
+      }
     }
   }
 
   void rename_in(Block& block) {
-    for (const Phi& phi : phis_[&block]) {
+    for (const Phi& phi : nodes_[block].phis) {
       assign(phi.local, phi.instruction->result());
     }
     for (Instruction& instruction : block) {
@@ -245,7 +242,7 @@ class Promotion {
       }
     }
     for (const Block* successor : block.successors()) {
-      for (const Phi& phi : phis_[successor]) {
+      for (const Phi& phi : nodes_[*successor].phis) {
         phi.instruction->add_operands({value_of(phi.local), block.id()});
       }
     }
@@ -296,17 +293,12 @@ class Promotion {
   Module& module_;
   const Cfg cfg_;
   std::vector<Local> locals_;
-  // In the dominator tree. Under null are the entry block and those that cannot be reached.
-  std::unordered_map<const Block*, std::vector<Block*>> children_;
-  std::unordered_map<const Block*, std::vector<Block*>> frontiers_;
-  std::unordered_map<const Block*, std::vector<Phi>> phis_;
-  std::unordered_map<const Instruction*, size_t> local_of_;  // By load or store.
-  std::vector<std::unordered_map<const Block*, const Instruction*>> first_accesses_;  // By local.
-  std::unordered_map<const Block*, size_t> numbers_;
-  std::vector<std::vector<size_t>> predecessors_;  // By number.
-  std::vector<Mark> marks_;                        // By number.
-  std::vector<Id> current_;                        // By local; none while it is unset.
-  std::vector<std::pair<size_t, Id>> history_;     // What `current_` held before.
+  BlockMap<Node> nodes_;
+  Block* root_ = nullptr;  // The entry block and those that cannot be reached are siblings.
+  std::unordered_map<const Instruction*, size_t> local_of_;      // By load or store.
+  std::vector<std::vector<const Instruction*>> first_accesses_;  // By local; one for each block.
+  std::vector<Id> current_;                     // By local; none while it is unset.
+  std::vector<std::pair<size_t, Id>> history_;  // What `current_` held before.
 };
 
 }  // namespace

@@ -47,7 +47,7 @@ class SsaRepair {
       if (reaches(*source, *position.block())) {
         continue;
       }
-      if (is_debug_info(module_, user)) {
+      if (is_debug_info(user)) {
         module_.remove(user);
         return;
       }

@@ -3,6 +3,7 @@
 #include <spirv/unified1/NonSemanticShaderDebugInfo100.h>
 
 #include <algorithm>
+#include <bitset>
 
 #include "passes/ir/decorations.h"
 
@@ -12,9 +13,19 @@ namespace {
 using spv::Op;
 
 struct Substitution {
+  explicit Substitution(const Replacements& all) : replacements(all) {
+    for (const auto& [id, replacement] : all) {
+      may_have[static_cast<size_t>(id) % may_have.size()] = true;
+    }
+  }
+
   const Replacements& replacements;
+  std::bitset<4096> may_have;  // Most ids stay, and this spares them the search.
 
   void operator()(Id& id) const {
+    if (!may_have[static_cast<size_t>(id) % may_have.size()]) {
+      return;
+    }
     if (const auto found = replacements.find(id); found != replacements.end()) {
       id = found->second;
     }
@@ -31,6 +42,10 @@ struct Substitution {
       (*this)(id);
       return id;
     });
+  }
+  void operator()(Function& function) const {
+    std::ranges::for_each(function.head, std::ref(*this));
+    for_each_instruction(function, *this);
   }
 };
 
@@ -53,27 +68,24 @@ void replace(Instruction& instruction, Value value, Id first_new_id) {
 }
 
 void substitute(Function& function, const Replacements& replacements) {
-  const Substitution update{replacements};
-  std::ranges::for_each(function.head, update);
-  for_each_instruction(function, update);
+  const Substitution update(replacements);
+  update(function);
 }
 
 void substitute(Module& module, const Replacements& replacements) {
-  const Substitution update{replacements};
+  const Substitution update(replacements);
   for (EntryPoint& entry_point : module.entry_points) {
     std::vector<Id>& interface = entry_point.interface;
     std::ranges::for_each(interface, update);
     std::ranges::sort(interface);
     interface.erase(std::ranges::unique(interface).begin(), interface.end());
     for (ExecutionMode& mode : entry_point.modes) {
-      std::ranges::for_each(mode.operands, update);
+      std::ranges::for_each(mode.operands, std::ref(update));
     }
   }
   std::ranges::for_each(module.globals, update);
   std::ranges::for_each(module.trailer, update);
-  for (Function& function : module.functions) {
-    substitute(function, replacements);
-  }
+  std::ranges::for_each(module.functions, update);
 }
 
 void remove_globals(Module& module, std::span<Instruction* const> globals) {
@@ -85,7 +97,7 @@ void remove_globals(Module& module, std::span<Instruction* const> globals) {
       continue;
     }
     global.map_ids([&](Id id) {
-      if (module.find(id) || !is_debug_info(module, global)) {
+      if (module.find(id) || !is_debug_info(global)) {
         return id;
       }
       Instruction& none = module.make(Op::OpExtInst, global.type, module.fresh_id(),

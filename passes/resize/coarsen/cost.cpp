@@ -50,7 +50,7 @@ double CostModel::of(const Instruction& instruction) const {
     return access;
   }
   if (instruction.type == Id::none || kind == ir::OpClass::composite ||
-      is_debug_info(module, instruction)) {
+      is_debug_info(instruction)) {
     return 0;
   }
   const bool is_function =

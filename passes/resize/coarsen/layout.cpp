@@ -1,28 +1,29 @@
 #include "passes/resize/coarsen/layout.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "passes/ir/error.h"
 
 namespace downshift::passes::resize {
 namespace {
 
-// The blocks that a header names, the merge block last.
-std::vector<Block*> structured_successors(const Block& block) {
-  std::vector<Block*> next = block.successors();
+// With the blocks that a header names, the merge block last.
+template <typename Visit>
+void for_each_structured_successor(const Block& block, const Visit& visit) {
+  std::ranges::for_each(block.successors(), visit);
   Module& module = block.function().module();
   if (block.is_loop_header()) {
-    next.push_back(&module.block(block.merge()->id(1)));
+    visit(&module.block(block.merge()->id(1)));
   }
   if (block.merge()) {
-    next.push_back(&module.block(block.merge()->id(0)));
+    visit(&module.block(block.merge()->id(0)));
   }
-  return next;
 }
 
 }  // namespace
 
-Layout::Layout(Function& function, InstructionTest is_sync_point) {
+Layout::Layout(Function& function, InstructionTest is_sync_point) : positions_(function) {
   find_order(function);
   for (size_t position = nodes_.size(); position-- > 0;) {
     link(position);
@@ -42,64 +43,66 @@ Layout::Layout(Function& function, InstructionTest is_sync_point) {
 void Layout::find_order(Function& function) {
   struct Visit {
     Block* block;
-    std::vector<Block*> unvisited;
-    size_t inner_count;                     // How many of those are inside its construct.
-    std::optional<size_t> finished_before;  // How many blocks were, when the first was entered.
+    // Its successors are the top of `unvisited` from `first` on, and those from `first_outside` on
+    // are outside its construct.
+    size_t first;
+    size_t first_outside;
+    std::optional<size_t> finished_before;  // How many blocks were, when the search went inside.
   };
   std::vector<Visit> path;
+  std::vector<Block*> unvisited;
   const auto enter = [&](Block& block) {
     if (&block.function() != &function) {
       throw ir::Error("function " + to_string(function.id()) + " branches into another");
     }
-    if (positions_.emplace(&block, 0).second) {
-      std::vector<Block*> next = structured_successors(block);
-      const size_t inner_count = next.size() - (block.merge() ? 1 : 0);
-      path.push_back({&block, std::move(next), inner_count, std::nullopt});
+    if (!std::exchange(positions_[block], 0)) {
+      const size_t first = unvisited.size();
+      for_each_structured_successor(block, [&](Block* next) { unvisited.push_back(next); });
+      path.push_back({&block, first, unvisited.size() - (block.merge() ? 1 : 0), std::nullopt});
     }
   };
 
   enter(function.entry_block());
   while (!path.empty()) {
     Visit& visit = path.back();
-    if (visit.unvisited.size() <= visit.inner_count && !visit.finished_before) {
+    if (unvisited.size() <= visit.first_outside && !visit.finished_before) {
       visit.finished_before = nodes_.size();
     }
-    if (visit.unvisited.empty()) {
+    if (unvisited.size() == visit.first) {
       const size_t inside = visit.block->merge() ? nodes_.size() - *visit.finished_before : 0;
       nodes_.push_back({.block = visit.block, .end = 1 + inside});
       path.pop_back();
     } else {
-      Block& next = *visit.unvisited.back();
-      visit.unvisited.pop_back();
+      Block& next = *unvisited.back();
+      unvisited.pop_back();
       enter(next);
     }
   }
   std::ranges::reverse(nodes_);
-  for (size_t position = 0; position < nodes_.size(); ++position) {
+  for (uint32_t position = 0; position < nodes_.size(); ++position) {
     nodes_[position].end += position;
-    positions_[nodes_[position].block] = position;
+    positions_[*nodes_[position].block] = position;
   }
 }
 
 void Layout::link(size_t position) {
   Node& node = nodes_[position];
-  for (const Block* successor : structured_successors(*node.block)) {
+  for_each_structured_successor(*node.block, [&](const Block* successor) {
     const size_t target = position_of(*successor);
     node.earliest_target = std::min(node.earliest_target, target);
     node.farthest_target = std::max(node.farthest_target, target);
     nodes_[target].earliest_source = position;
-  }
+  });
   if (node.block->terminator().is(Op::OpReturn)) {
     node.farthest_target = nodes_.size();
   }
 }
 
 size_t Layout::position_of(const Block& block) const {
-  const auto found = positions_.find(&block);
-  if (found == positions_.end()) {
+  if (!positions_[block]) {
     throw ir::Error("block " + to_string(block.id()) + " is used outside its function");
   }
-  return found->second;
+  return *positions_[block];
 }
 
 bool Layout::is_closed(size_t position) const {

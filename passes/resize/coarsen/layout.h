@@ -1,8 +1,9 @@
 #pragma once
 
-#include <unordered_map>
+#include <optional>
 #include <vector>
 
+#include "passes/ir/block_map.h"
 #include "passes/resize/coarsen/slots.h"
 
 namespace downshift::passes::resize {
@@ -70,7 +71,7 @@ class Layout {
   BlockRange grow(size_t seed, std::vector<BlockRange>& earlier) const;
 
   std::vector<Node> nodes_;
-  std::unordered_map<const Block*, size_t> positions_;
+  ir::BlockMap<std::optional<uint32_t>> positions_;
 };
 
 }  // namespace downshift::passes::resize

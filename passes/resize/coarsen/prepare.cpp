@@ -75,7 +75,7 @@ void inline_into(Function& entry, const Shape& shape) {
 void strip_debug_scopes(Function& function) {
   Module& module = function.module();
   for_each_instruction(function, [&](Instruction& instruction) {
-    if (is_debug_info(module, instruction) &&
+    if (is_debug_info(instruction) &&
         instruction.literal(1) != NonSemanticShaderDebugInfo100DebugLine) {
       module.remove(instruction);
     }

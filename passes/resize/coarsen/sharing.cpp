@@ -27,7 +27,7 @@ bool reads_constant_memory(const Instruction& load) {
   Module& module = load.module();
   const StorageClass storage = type_of(module, load.id(0)).storage_class();
   return storage == StorageClass::Input ||
-         divergence_of_memory(*access_path(module, load.id(0)).root, storage) == Divergence::none;
+         divergence_of_memory(access_root(module, load.id(0)), storage) == Divergence::none;
 }
 
 // It is quick, and does no harm whatever its operands are.
@@ -133,7 +133,7 @@ bool Sharing::runs_once(const Instruction& instruction) const {
 
 bool is_annotation(const Instruction& instruction) {
   return instruction.is(Op::OpSelectionMerge, Op::OpLoopMerge, Op::OpLine, Op::OpNoLine) ||
-         is_debug_info(instruction.module(), instruction);
+         is_debug_info(instruction);
 }
 
 bool has_effect(const Instruction& instruction) {

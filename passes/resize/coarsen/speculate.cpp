@@ -32,7 +32,10 @@ std::optional<Diamond> diamond_at(Block& header) {
       join_successors(*arm);
     }
   }
-  Diamond diamond{header, merge, header.successors(),
+  const ir::Successors targets = header.successors();
+  Diamond diamond{header,
+                  merge,
+                  {targets.begin(), targets.end()},
                   branch.id(1) == merge.id() ? header.id() : branch.id(1)};
   std::erase(diamond.arms, &merge);
   const bool is_simple = std::ranges::all_of(diamond.arms, [&](const Block* arm) {

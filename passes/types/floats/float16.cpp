@@ -124,7 +124,7 @@ std::optional<Value> lower_function(Builder& b, const Instruction& instruction, 
 std::optional<Value> lower_half(Builder& b, const Instruction& instruction,
                                 const Emulation& emulation) {
   Module& module = b.module();
-  const std::optional<GLSLstd450> function = glsl_instruction(module, instruction);
+  const std::optional<GLSLstd450> function = glsl_instruction(instruction);
   if (const auto value =
           function ? lower_function(b, instruction, *function, emulation) : std::nullopt) {
     return value;
@@ -159,11 +159,9 @@ std::optional<Value> lower_half(Builder& b, const Instruction& instruction,
 }  // namespace
 
 Change lower_float16(Module& module, const Emulation& emulation) {
-  return ir::rewrite(module, [&](Builder& b, const Instruction& instruction) {
-    return emulation.touches(module, instruction, Feature::float16)
-               ? lower_half(b, instruction, emulation)
-               : std::nullopt;
-  });
+  return emulation.rewrite_uses_of(
+      module, Feature::float16,
+      [&](Builder& b, Instruction& instruction) { return lower_half(b, instruction, emulation); });
 }
 
 }  // namespace downshift::passes::types

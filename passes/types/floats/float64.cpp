@@ -111,21 +111,19 @@ Value take_apart(Builder& b, Type pair, Value x) {
 }  // namespace
 
 Change lower_float64(Module& module, const Emulation& emulation) {
-  return ir::rewrite(module, [&](Builder& b, Instruction& instruction) -> std::optional<Value> {
-    if (!emulation.touches(module, instruction, Feature::float64)) {
-      return std::nullopt;
-    }
-    const std::optional<GLSLstd450> function = glsl_instruction(module, instruction);
-    if (function == GLSLstd450ModfStruct || function == GLSLstd450FrexpStruct) {
-      return take_apart(b, Type(module, instruction.type), b.value(instruction.id(2)));
-    }
-    const std::optional<Call> call =
-        function ? find_in(functions, *function) : find_in(instructions, instruction.opcode);
-    if (!call) {
-      return std::nullopt;
-    }
-    return apply(*call, Type(module, instruction.type), arguments_of(b, instruction));
-  });
+  return emulation.rewrite_uses_of(
+      module, Feature::float64, [&](Builder& b, Instruction& instruction) -> std::optional<Value> {
+        const std::optional<GLSLstd450> function = glsl_instruction(instruction);
+        if (function == GLSLstd450ModfStruct || function == GLSLstd450FrexpStruct) {
+          return take_apart(b, Type(module, instruction.type), b.value(instruction.id(2)));
+        }
+        const std::optional<Call> call =
+            function ? find_in(functions, *function) : find_in(instructions, instruction.opcode);
+        if (!call) {
+          return std::nullopt;
+        }
+        return apply(*call, Type(module, instruction.type), arguments_of(b, instruction));
+      });
 }
 
 }  // namespace downshift::passes::types

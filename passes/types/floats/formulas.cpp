@@ -112,14 +112,12 @@ std::optional<Value> expand_instruction(Builder& b, const Instruction& instructi
 }  // namespace
 
 Change expand_double_formulas(Module& module, const Emulation& emulation) {
-  return ir::rewrite(module, [&](Builder& b, Instruction& instruction) -> std::optional<Value> {
-    if (!emulation.touches(module, instruction, Feature::float64)) {
-      return std::nullopt;
-    }
-    const std::optional<GLSLstd450> function = glsl_instruction(module, instruction);
-    return function ? expand_function(b, instruction, *function)
-                    : expand_instruction(b, instruction);
-  });
+  return emulation.rewrite_uses_of(
+      module, Feature::float64, [&](Builder& b, Instruction& instruction) -> std::optional<Value> {
+        const std::optional<GLSLstd450> function = glsl_instruction(instruction);
+        return function ? expand_function(b, instruction, *function)
+                        : expand_instruction(b, instruction);
+      });
 }
 
 }  // namespace downshift::passes::types

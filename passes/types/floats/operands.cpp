@@ -31,7 +31,7 @@ Value as_int(Value exponent) {
 
 Change normalize_float_operands(Module& module, const Emulation& emulation) {
   return ir::rewrite(module, [&](Builder& b, Instruction& instruction) -> std::optional<Value> {
-    const std::optional<GLSLstd450> function = glsl_instruction(module, instruction);
+    const std::optional<GLSLstd450> function = glsl_instruction(instruction);
     const auto argument = [&](size_t index) { return b.value(instruction.id(2 + index)); };
     const auto is_emulated = [&](size_t index) { return emulation.covers(argument(index).type()); };
 

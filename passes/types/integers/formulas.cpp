@@ -203,7 +203,7 @@ std::optional<Value> expand(Builder& b, const Instruction& instruction) {
   const std::vector<Value> arguments = arguments_of(b, instruction);
   const auto at = [&](size_t i) { return arguments.at(i); };
   const auto u = [&](size_t i) { return as_unsigned(at(i)); };
-  if (const auto which = glsl_instruction(b.module(), instruction)) {
+  if (const auto which = glsl_instruction(instruction)) {
     return extended_instruction(*which, type, arguments);
   }
   switch (instruction.opcode) {

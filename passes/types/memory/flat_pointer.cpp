@@ -58,11 +58,14 @@ Value array_length(Builder& b, const FlatPointer& flat, uint32_t member,
   Type unit = b.uint();
   if (size < word_size && emulation.has_native_storage(8 * size)) {
     unit = narrow_unit(b.module(), 8 * size, emulation);
-  } else if (size < word_size) {
+  } else if (size < word_size && emulation.counts_empty_structs()) {
     unit = empty_unit(b.module());
     size = 1;
   }
-  const Value units = flat.variable->length(b, unit, flat.descriptor);
+  Value units = flat.variable->length(b, unit, flat.descriptor);
+  if (unit == b.uint() && size < word_size) {
+    units = units * (word_size / size);  // The layer has rounded the range up to whole words.
+  }
   const uint32_t start = array.offset / size;
   return (max(units, start) - start) / (stride / size);
 }

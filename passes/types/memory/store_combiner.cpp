@@ -235,7 +235,7 @@ bool StoreCombiner::must_follow(const Instruction& instruction, const FlatPointe
     return !pointer->member || pointer->member == stored.member;
   }
   const Instruction& root = pointer != nullptr ? module_.definition(pointer->variable->id())
-                                               : *access_path(module_, instruction.id(0)).root;
+                                               : access_root(module_, instruction.id(0));
   const Id variable = root.result();
   // SPIR-V takes two bindings for different memory, but GLSL lets a shader update one buffer
   // through both.

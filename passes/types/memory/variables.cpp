@@ -252,7 +252,7 @@ class Variables {
       if (!operand.is_id() || !flat_pointers_.contains(operand.id())) {
         continue;
       }
-      if (is_debug_info(module_, instruction)) {
+      if (is_debug_info(instruction)) {
         module_.remove(instruction);
         return;
       }

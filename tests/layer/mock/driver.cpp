@@ -259,6 +259,12 @@ void get_properties2(VkPhysicalDevice physical_device, VkPhysicalDevicePropertie
     bounds->robustStorageBufferAccessSizeAlignment = driver_of(physical_device).bounds_granule;
     bounds->robustUniformBufferAccessSizeAlignment = driver_of(physical_device).bounds_granule;
   }
+  if (auto* all = find_in_output_chain<VkPhysicalDeviceVulkan12Properties>(properties)) {
+    all->driverID = driver_of(physical_device).id;
+  }
+  if (auto* maker = find_in_output_chain<VkPhysicalDeviceDriverProperties>(properties)) {
+    maker->driverID = driver_of(physical_device).id;
+  }
   using SizeControl = VkPhysicalDeviceSubgroupSizeControlProperties;
   if (auto* sizes = find_in_output_chain<SizeControl>(properties)) {
     sizes->minSubgroupSize = 8;

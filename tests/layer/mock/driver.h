@@ -40,6 +40,7 @@ struct Driver {
   std::function<void(const VkDeviceCreateInfo&)> on_create_device;
   Commands more_commands;           // Of the device.
   VkDeviceSize bounds_granule = 1;  // For robustness2.
+  VkDriverId id = {};
   bool has_vulkan10_loader = false;
   // How many more of each it has memory for.
   size_t room_for_modules = SIZE_MAX;

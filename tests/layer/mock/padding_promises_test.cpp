@@ -4,6 +4,7 @@
 
 #include <bit>
 
+#include "passes/ir/binary/tools.h"
 #include "tests/layer/mock/shaders.h"
 
 namespace downshift::test::mock {
@@ -77,7 +78,9 @@ class PaddingPromises : public testing::Test {
     return driver.modules.at(create_module(*session, code)) != code;
   }
 
-  Driver driver{.has_every_feature_bit = true, .more_commands = sized_commands()};
+  Driver driver{.has_every_feature_bit = true,
+                .more_commands = sized_commands(),
+                .id = VK_DRIVER_ID_MESA_LLVMPIPE};
   std::optional<Session> session;
   const VkPhysicalDeviceRobustness2FeaturesEXT robustness2 = {
       plan::structure_type<VkPhysicalDeviceRobustness2FeaturesEXT>, nullptr, VK_TRUE};
@@ -123,13 +126,22 @@ TEST_F(PaddingPromises, LengthsStayExactWhereEveryAccessIsAWord) {
   EXPECT_TRUE(corrects_lengths());
 }
 
-// RADV would round 11 up to 12: one word too far, and the wrong length.
-TEST_F(PaddingPromises, NothingIsPaddedForADriverThatChecksWholeWords) {
+TEST_F(PaddingPromises, OtherDriversCountWholeWordsInALegalLayoutAndSaySo) {
+  driver.id = VK_DRIVER_ID_MESA_RADV;
   driver.bounds_granule = 4;
   start("storage8,storage16", nullptr);
-  EXPECT_EQ(bound_for(5, 5), 5U);
-  EXPECT_FALSE(corrects_lengths());
+  EXPECT_EQ(bound_for(8, 8), 8U);
   EXPECT_THAT(session->log(), IsEmpty());
+  EXPECT_EQ(bound_for(5, 5), 8U);
+  EXPECT_THAT(session->log(), HasSubstr("a buffer range of 5 bytes is bound as 8"));
+  EXPECT_FALSE(corrects_lengths());
+
+  const Words counts_bytes = runtime::compile_glsl(VK_SHADER_STAGE_COMPUTE_BIT, R"(#version 460
+      #extension GL_EXT_shader_8bit_storage : require
+      layout(binding = 0) buffer Data { uint count; uint8_t bytes[]; };
+      void main() { count = bytes.length(); })");
+  EXPECT_THAT(ir::disassemble(driver.modules.at(create_module(*session, counts_bytes))),
+              testing::AllOf(HasSubstr("OpArrayLength"), Not(HasSubstr("ArrayStride 1\n"))));
 }
 
 }  // namespace

@@ -128,7 +128,8 @@ class PaddedRanges : public testing::Test {
   const Ranges padded_infos = {11, 9, VK_WHOLE_SIZE, 8};
   Driver driver{.api_version = VK_API_VERSION_1_4,
                 .has_every_feature_bit = true,
-                .more_commands = descriptor_commands()};
+                .more_commands = descriptor_commands(),
+                .id = VK_DRIVER_ID_MESA_LLVMPIPE};
   Session session{driver, {{"force_lower", "storage8"}}, VK_API_VERSION_1_4};
 };
 
