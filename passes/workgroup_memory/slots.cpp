@@ -22,7 +22,8 @@ constexpr uint32_t no_slot = UINT32_MAX;
 
 enum Control : uint32_t { slot_index, ended_invocations };
 
-// A CPU driver runs one workgroup on each of at most 32 threads, and a Raspberry Pi runs fewer. A
+// Lavapipe runs one workgroup on each of at most 32 threads, and a Raspberry Pi runs fewer.
+// SwiftShader begins 16 and suspends them at barriers, so there none may ever wait for a slot. A
 // large GPU runs about one on each of its cores, at this much memory.
 uint32_t count_slots(uint32_t slot_bytes, const Target& target) {
   const uint32_t wanted = target.lanes_run_in_lockstep ? 32 : 256;

@@ -20,18 +20,6 @@ Words reads_of_48_kib() {
     if (i == 0) o[0] = t[3 * inp[4095]];)");
 }
 
-// Each workgroup fills its memory with its own number, and counts the words that still hold it.
-Words isolation_shader(uint32_t invocations, uint32_t words) {
-  return workgroup_shader(invocations,
-                          "const uint N = " + std::to_string(words) + "; shared uint t[N];", R"(
-    const uint mark = gl_WorkGroupID.x << 16;
-    for (uint k = i; k < N; k += gl_WorkGroupSize.x) t[k] = mark + k;
-    barrier();
-    uint intact = 0;
-    for (uint k = i; k < N; k += gl_WorkGroupSize.x) intact += uint(t[N - 1 - k] == mark + N - 1 - k);
-    atomicAdd(o[gl_WorkGroupID.x], intact);)");
-}
-
 TEST(WorkgroupMemory, IsTheDriversOwnByDefault) {
   EXPECT_EQ(Gpu().presented().properties.limits.maxComputeSharedMemorySize,
             runtime::Abilities(runtime::Instance()).properties.limits.maxComputeSharedMemorySize);

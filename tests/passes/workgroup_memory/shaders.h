@@ -23,6 +23,18 @@ inline Words workgroup_shader(uint32_t invocations, const std::string& declarati
                                runtime::SpirvVersion::v1_5, debug_info);
 }
 
+// Each workgroup fills its memory with its own number, and counts the words that still hold it.
+inline Words isolation_shader(uint32_t invocations, uint32_t words) {
+  return workgroup_shader(invocations,
+                          "const uint N = " + std::to_string(words) + "; shared uint t[N];", R"(
+    const uint mark = gl_WorkGroupID.x << 16;
+    for (uint k = i; k < N; k += gl_WorkGroupSize.x) t[k] = mark + k;
+    barrier();
+    uint intact = 0;
+    for (uint k = i; k < N; k += gl_WorkGroupSize.x) intact += uint(t[N - 1 - k] == mark + N - 1 - k);
+    atomicAdd(o[gl_WorkGroupID.x], intact);)");
+}
+
 inline GpuOptions presenting(uint32_t bytes) {
   return {.settings = {{"workgroup_memory", std::to_string(bytes)}}};
 }
