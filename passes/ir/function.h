@@ -61,7 +61,7 @@ class Block : public ListNode<Block> {
   // Leaves a loop header with nothing but its phis and its OpLoopMerge, which must stay together,
   // and returns it. This block keeps the rest, as the start of the loop's body.
   Block& leave_loop_header();
-  bool is_loop_header() const { return merge() && merge()->is(spv::Op::OpLoopMerge); }
+  bool is_loop_header() const { return merge() != nullptr && merge()->is(spv::Op::OpLoopMerge); }
 
   // Updates the phis, for a branch to this block that has moved to another one.
   void replace_predecessor(Id old_label, Id new_label) const;

@@ -211,7 +211,7 @@ class Reader {
   }
 
   // Between blocks it has no meaning, but spirv-opt leaves it there.
-  bool is_only_debug_info(const Instruction& instruction) const {
+  static bool is_only_debug_info(const Instruction& instruction) {
     return instruction.is(Op::OpLine, Op::OpNoLine) || is_debug_info(instruction);
   }
 
