@@ -106,7 +106,7 @@ plan::Plan plan_for(const LowerRequest& request, const plan::Settings& settings,
   warn_of(abridged_warnings(device), log);
   plan::Plan plan = plan::make_plan(plan::device_to_lower_for(device), settings);
   // No driver will be there to refuse what is neither native nor emulated.
-  plan.lowering.enforced = plan.exempt_lowering.enforced = plan::all_rules_for(plan, settings);
+  plan.lowering.enforced = plan.exempt_lowering.enforced = plan::profile_rules_for(plan, settings);
   return plan;
 }
 
@@ -115,9 +115,9 @@ void lower(const plan::Source& options, const LowerRequest& request) {
   const plan::Source defaults = {.assignments = {{"validate", "true", "the default"}}};
   plan::Resolved resolved = plan::resolve(std::array{options, defaults});
   const plan::Settings& settings = resolved.settings;
-  if (!request.device.empty() && !settings.loaded_profile) {  // `profile_name` goes to --device.
+  if (!request.device.empty()) {  // It takes the settings that would go with a profile.
     std::erase_if(resolved.warnings, [](const std::string& warning) {
-      return warning.find("profile_name") != std::string::npos;
+      return warning.ends_with("`profile` is not set");
     });
   }
   const rewriter::Log log(settings);

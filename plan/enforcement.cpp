@@ -263,11 +263,15 @@ class DeviceRules final : public passes::enforce::Rules {
 
 std::shared_ptr<const passes::enforce::Rules> rules_for(const Plan& plan,
                                                         const Settings& settings) {
-  if (settings.imitates_whole_device()) {
-    return all_rules_for(plan, settings);
-  }
+  return settings.loaded_profile
+             ? profile_rules_for(plan, settings)
+             : std::make_shared<DeviceRules>(plan, settings, Scope::what_is_hidden);
+}
+
+std::shared_ptr<const passes::enforce::Rules> profile_rules_for(const Plan& plan,
+                                                                const Settings& settings) {
   return std::make_shared<DeviceRules>(
-      plan, settings, settings.loaded_profile ? Scope::shader_facts : Scope::what_is_hidden);
+      plan, settings, settings.imitate == Imitation::all ? Scope::everything : Scope::shader_facts);
 }
 
 std::shared_ptr<const passes::enforce::Rules> all_rules_for(const Plan& plan,

@@ -12,6 +12,7 @@ namespace {
 using testing::AllOf;
 using testing::ContainsRegex;
 using testing::HasSubstr;
+using testing::Not;
 
 Finished lower_for(const std::string& device, const std::string& source) {
   write_words("in.spv",
@@ -104,6 +105,22 @@ TEST(LowerForADevice, RefusesWhatCannotBeEmulated) {
       lower_for("raspberry-pi-5", "shared uint a[8192]; void main() { a[0] = 1; }");
   EXPECT_EQ(finished.status, 1);
   EXPECT_THAT(finished.err, HasSubstr("32768 bytes of workgroup memory"));
+}
+
+TEST(LowerForADevice, HoldsAShaderToAsMuchAsAProfileDoes) {
+  write_words("in.spv", runtime::compile_glsl(VK_SHADER_STAGE_GEOMETRY_BIT, R"(#version 450
+      layout(points) in; layout(points, max_vertices = 1) out; void main() { EmitVertex(); })"));
+  for (const char* option : {"--device", "--profile"}) {
+    const Finished plain = downshift({"lower", "in.spv", "-o", "out.spv", option, "swiftshader"});
+    EXPECT_EQ(plain.status, 0) << plain.err;
+
+    const Finished whole =
+        downshift({"lower", "in.spv", "-o", "out.spv", option, "swiftshader", "--imitate", "all"});
+    EXPECT_EQ(whole.status, 1) << option;
+    EXPECT_THAT(whole.err, AllOf(HasSubstr("lacks geometryShader"), Not(HasSubstr("is ignored"))));
+  }
+  EXPECT_THAT(downshift({"lower", "in.spv", "-o", "out.spv", "--device", "swiftshader"}).err,
+              ContainsRegex("warning: .*lacks geometryShader"));
 }
 
 }  // namespace
