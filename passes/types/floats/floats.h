@@ -18,7 +18,7 @@ void lower_floats(Module& module, const Emulation& emulation);
 void lower_float_controls(Module& module, const Emulation& emulation);
 
 // Gives functions one form each. Modf and Frexp return a struct and write through no pointer, the
-// exponent of Ldexp is an int, and the ratio of Refract has the type of its vectors.
+// exponents of Frexp and Ldexp are ints, and the ratio of Refract has the type of its vectors.
 Change normalize_float_operands(Module& module, const Emulation& emulation);
 
 // Writes functions of doubles as the formulas that define them, in the operations of IEEE 754.

@@ -8,12 +8,13 @@ namespace {
 // Beyond this, any finite double becomes zero or infinite.
 constexpr int widest_scaling = 4000;
 
-Value store_second_result(Builder& b, GLSLstd450 struct_form, Value x, Value pointer) {
-  const Type pair = Type::structure(b.module(), {x.type(), pointer.type().pointee()});
-  const Value results =
-      b.emit(Op::OpExtInst, pair, {b.module().import("GLSL.std.450"), struct_form, x});
-  store(pointer, results[1]);
-  return results[0];
+// ModfStruct or FrexpStruct. An exponent is computed as an int, and then given the type `second`.
+std::pair<Value, Value> both_results(GLSLstd450 struct_form, Value x, Type second) {
+  Builder& b = x.builder();
+  const Type computed = second.is_float() ? second : second.with_scalar(b.sint());
+  const Value results = b.emit(Op::OpExtInst, Type::structure(b.module(), {x.type(), computed}),
+                               {b.module().import("GLSL.std.450"), struct_form, x});
+  return {results[0], convert(results[1], second)};
 }
 
 // Ldexp reads its exponent as signed, whatever its type.
@@ -45,9 +46,17 @@ Change normalize_float_operands(Module& module, const Emulation& emulation) {
     // The pointer may lead to emulated storage even if the type is native.
     if ((function == GLSLstd450Modf || function == GLSLstd450Frexp) &&
         (is_emulated(0) || argument(1).type().pointee().width() != 32)) {
-      return store_second_result(
-          b, function == GLSLstd450Modf ? GLSLstd450ModfStruct : GLSLstd450FrexpStruct, argument(0),
-          argument(1));
+      const auto [first, second] =
+          both_results(function == GLSLstd450Modf ? GLSLstd450ModfStruct : GLSLstd450FrexpStruct,
+                       argument(0), argument(1).type().pointee());
+      store(argument(1), second);
+      return first;
+    }
+    if (function == GLSLstd450FrexpStruct) {
+      if (const Type pair(module, instruction.type); emulation.covers(pair.element(1))) {
+        const auto [significand, exponent] = both_results(*function, argument(0), pair.element(1));
+        return b.construct(pair, {significand, exponent});
+      }
     }
     return std::nullopt;
   });

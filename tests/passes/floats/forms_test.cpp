@@ -120,6 +120,20 @@ GLSL(53) double scale(double x, int64_t exponent);)",
                   {"scale(v1, v3)", &f64, scaled(1, 3)}}});
 }
 
+TEST(Forms, AnExponentIsEmulatedWhereItsFloatIsNot) {
+  const auto exponent = [](const Reals& v) {
+    return std::isnormal(static_cast<float>(v[0])) && std::abs(v[0]) >= 0x1p-14
+               ? Reals{std::logb(v[0]) + 1}
+               : Reals{};
+  };
+  check(Gpu({.force_lower = {Feature::int16}}),
+        {.inputs = {&f16},
+         .generate = [](Random& random) { return std::vector{f16.random(random)}; },
+         .samples = 1024,
+         .variables = "int16_t e;",
+         .list = {{"(frexp(v0, e), int(e))", &i32, exponent}}});
+}
+
 std::unique_ptr<ir::Module> module_with(const std::string& statements) {
   return ir::read(runtime::compile_glsl(VK_SHADER_STAGE_COMPUTE_BIT, R"(#version 450
 #extension GL_EXT_shader_explicit_arithmetic_types : require
