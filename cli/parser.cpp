@@ -56,8 +56,7 @@ std::string examples_of(const std::string& name, const Syntax& syntax) {
   return text;
 }
 
-CLI::App& add_subcommand(CLI::App& app, const SubcommandRow& row, const Syntax& syntax) {
-  CLI::App& command = *app.add_subcommand(row.name, row.summary);
+void add_syntax(CLI::App& command, const Syntax& syntax) {
   for (const Option& option : syntax.options) {
     add_option(command, option);
   }
@@ -72,10 +71,10 @@ CLI::App& add_subcommand(CLI::App& app, const SubcommandRow& row, const Syntax& 
   }
   std::string footer = syntax.footer;
   if (!syntax.examples.empty()) {
-    footer += (footer.empty() ? "EXAMPLES:" : "\n\nEXAMPLES:") + examples_of(row.name, syntax);
+    footer +=
+        (footer.empty() ? "EXAMPLES:" : "\n\nEXAMPLES:") + examples_of(command.get_name(), syntax);
   }
   command.footer(footer);
-  return command;
 }
 
 // The parser never sees the program's arguments, so it cannot reinterpret them.
@@ -102,8 +101,12 @@ ExitStatus parse_and_execute(std::span<const SubcommandRow> table, std::span<cha
   std::string examples = "EXAMPLES:";
   for (const SubcommandRow& row : table) {
     const Syntax syntax = subcommands.emplace(row.name, row.make()).first->second->syntax();
-    CLI::App& command = add_subcommand(app, row, syntax);
+    CLI::App& command = *app.add_subcommand(row.name, row.summary);
     examples += examples_of(row.name, syntax);
+    // Declaring every subcommand's options takes longer than lowering a small shader.
+    if (std::ranges::count(arguments, std::string_view(row.name)) > 0) {
+      add_syntax(command, syntax);
+    }
     if (syntax.program != nullptr && arguments.size() > 1 && command.check_name(arguments[1])) {
       arguments = take_program(command, arguments, *syntax.program);
     }
