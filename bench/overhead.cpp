@@ -155,9 +155,10 @@ void two_threads_wall_time_of_modules(benchmark::State& state) {
 
 BENCHMARK_CAPTURE(untouched_pipeline, swiftshader, "swiftshader");
 BENCHMARK_CAPTURE(untouched_pipeline, lavapipe, "lavapipe8");
-BENCHMARK_CAPTURE(added_to_instance_and_device, swiftshader, "swiftshader")->UseRealTime();
-BENCHMARK_CAPTURE(added_to_instance_and_device, lavapipe, "lavapipe8")->UseRealTime();
-BENCHMARK_CAPTURE(added_by_a_whole_device, lavapipe, "lavapipe8")->UseRealTime();
+// A fixed count, because SwiftShader leaks a thread-local key at each load, and aborts without one.
+BENCHMARK_CAPTURE(added_to_instance_and_device, swiftshader, "swiftshader")->Iterations(50);
+BENCHMARK_CAPTURE(added_to_instance_and_device, lavapipe, "lavapipe8")->Iterations(50);
+BENCHMARK_CAPTURE(added_by_a_whole_device, lavapipe, "lavapipe8")->Iterations(50);
 BENCHMARK(added_by_loading_the_layer)->UseRealTime();
 BENCHMARK_CAPTURE(lower_against_spirv_opt, 1000_reductions, 1000)->UseRealTime();
 BENCHMARK_CAPTURE(lower_against_spirv_opt, 10000_reductions, 10000)->UseRealTime();
