@@ -58,8 +58,8 @@ void RatioReporter::Finalize() {
   const auto name_width = static_cast<int>(name_field_width_);
   std::ostream& out = GetOutputStream();
   out << '\n'
-      << std::left << std::setw(name_width) << "Milliseconds of CPU time, unless named"
-      << std::right << "     baseline      subject    ratio   target\n"
+      << std::left << std::setw(name_width) << "Milliseconds, unless named" << std::right
+      << "     baseline      subject    ratio   target\n"
       << std::fixed;
   for (const Run& run : comparisons_) {
     const double ratio = run.counters.at("ratio");

@@ -139,9 +139,11 @@ TEST(Layer, LetsValidationAboveItCatchWhatIsHidden) {
 // On Debian 12 that is 1.3.239.
 TEST(SystemLoader, PassesTheOtherTests) {
   const std::string loader = require_installed(DOWNSHIFT_SYSTEM_LOADER, "DOWNSHIFT_SYSTEM_LOADER");
+  // An old loader finds the machine's implicit layers wherever it can find the machine's driver.
+  const std::string driver(is_on_system_driver() ? "swiftshader" : current_driver().name);
   const Finished finished =
-      run_program({std::filesystem::read_symlink("/proc/self/exe"),
-                   "--driver=" + std::string(current_driver().name), "--gtest_filter=Layer.*"},
+      run_program({std::filesystem::read_symlink("/proc/self/exe"), "--driver=" + driver,
+                   "--gtest_filter=Layer.*"},
                   {{"LD_PRELOAD", loader}, {"LD_LIBRARY_PATH", DOWNSHIFT_VALIDATION_LIBRARY_DIR}});
   EXPECT_EQ(finished.status, 0) << finished.out;
   EXPECT_THAT(finished.err, Not(HasSubstr("cannot be preloaded")));
