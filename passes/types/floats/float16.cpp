@@ -86,15 +86,6 @@ Value rounded(Value x, Result result, const Emulation& emulation) {
   return result == Result::sum ? round_sum_to_half(x, emulation) : round_to_half(x, emulation);
 }
 
-// A subnormal half is a normal float, so this is exact.
-Value frexp(Type pair, Value x) {
-  Builder& b = x.builder();
-  const Type float_pair = Type::structure(b.module(), {x.type(), x.type().with_scalar(b.sint())});
-  const Value parts = b.emit(Op::OpExtInst, float_pair,
-                             {b.module().import("GLSL.std.450"), GLSLstd450FrexpStruct, x});
-  return b.construct(pair, {wrap(parts[0], pair.element(0)), convert(parts[1], pair.element(1))});
-}
-
 // The functions that are not simply the same on floats.
 std::optional<Value> lower_function(Builder& b, const Instruction& instruction, GLSLstd450 function,
                                     const Emulation& emulation) {
@@ -114,8 +105,11 @@ std::optional<Value> lower_function(Builder& b, const Instruction& instruction, 
       const auto [fraction, whole] = half_modf(half(0));
       return b.construct(type, {wrap(fraction, type.element(0)), wrap(whole, type.element(1))});
     }
-    case GLSLstd450FrexpStruct:
-      return frexp(type, half(0));
+    case GLSLstd450FrexpStruct: {
+      // A subnormal half is a normal float, so this is exact.
+      const auto [significand, exponent] = both_results(function, half(0), type.element(1));
+      return b.construct(type, {wrap(significand, type.element(0)), exponent});
+    }
     default:
       return std::nullopt;
   }

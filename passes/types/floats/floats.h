@@ -1,5 +1,7 @@
 #pragma once
 
+#include <utility>
+
 #include "passes/types/emulation.h"
 
 // Everything that computes with an emulated half or double. Moving them about is left to the passes
@@ -7,6 +9,9 @@
 namespace downshift::passes::types {
 
 using ir::glsl;
+
+// ModfStruct or FrexpStruct. An exponent is computed as an int, and then given the type `second`.
+std::pair<Value, Value> both_results(GLSLstd450 struct_form, Value x, Type second);
 
 void lower_floats(Module& module, const Emulation& emulation);
 

@@ -8,15 +8,6 @@ namespace {
 // Beyond this, any finite double becomes zero or infinite.
 constexpr int widest_scaling = 4000;
 
-// ModfStruct or FrexpStruct. An exponent is computed as an int, and then given the type `second`.
-std::pair<Value, Value> both_results(GLSLstd450 struct_form, Value x, Type second) {
-  Builder& b = x.builder();
-  const Type computed = second.is_float() ? second : second.with_scalar(b.sint());
-  const Value results = b.emit(Op::OpExtInst, Type::structure(b.module(), {x.type(), computed}),
-                               {b.module().import("GLSL.std.450"), struct_form, x});
-  return {results[0], convert(results[1], second)};
-}
-
 // Ldexp reads its exponent as signed, whatever its type.
 Value as_int(Value exponent) {
   Builder& b = exponent.builder();
@@ -29,6 +20,14 @@ Value as_int(Value exponent) {
 }
 
 }  // namespace
+
+std::pair<Value, Value> both_results(GLSLstd450 struct_form, Value x, Type second) {
+  Builder& b = x.builder();
+  const Type computed = second.is_float() ? second : second.with_scalar(b.sint());
+  const Value results = b.emit(Op::OpExtInst, Type::structure(b.module(), {x.type(), computed}),
+                               {b.module().import("GLSL.std.450"), struct_form, x});
+  return {results[0], convert(results[1], second)};
+}
 
 Change normalize_float_operands(Module& module, const Emulation& emulation) {
   return ir::rewrite(module, [&](Builder& b, Instruction& instruction) -> std::optional<Value> {
